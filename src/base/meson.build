@@ -1,0 +1,1 @@
+weft_private_sources += files('weft-heap.c')
