@@ -19,7 +19,11 @@ struct _WeftWatch
   WeftLink link;
   WeftWatchFunc fire;
   int fd;
-  GIOCondition events; /* G_IO_HUP and G_IO_ERR are always reported */
+  GIOCondition events; /* G_IO_HUP, G_IO_ERR and G_IO_NVAL are always reported */
+
+  /* Zero, or a number that no other open file has had. With it the caller also promises that the
+   * file is not ready now, and the kernel need only be told about the first wait on that file. */
+  guint64 file_id;
 };
 
 /* Opens no descriptor before the first watch. */
@@ -31,7 +35,11 @@ void weft_poller_free (WeftPoller *poller);
  * not touched. NULL leaves the poller without one. */
 void weft_poller_set_source (WeftPoller *poller, GSource *source);
 
+/* A file that is always ready, as a regular one is, may fire before this returns. So may, with
+ * G_IO_NVAL, the watches of a closed file that had the same number. */
 gboolean weft_poller_add (WeftPoller *poller, WeftWatch *watch, GError **error);
+
+/* Does nothing if @watch has fired. */
 void weft_poller_remove (WeftPoller *poller, WeftWatch *watch);
 
 /* Whether GLib's last poll found something. Makes no system call. */

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "weft-poller-private.h"
+
+/* What the poller knows about one descriptor number. A slot never moves. */
+typedef struct
+{
+  WeftList watches;
+  GPollFD poll;       /* its events are those that the backend looks for */
+  guint64 file_id;    /* of the file that the backend has under this number, if known */
+  guint32 generation; /* tells that file's events from those of an earlier one */
+  WeftLink link;      /* for the backend */
+} WeftPollSlot;
+
+struct _WeftPoller
+{
+  GSource *source;
+  GPtrArray *slots; /* by descriptor number */
+  guint n_watches;
+
+  /* For the backend. */
+  GPollFD poll;
+  WeftList polled;
+};
+
+static inline WeftPollSlot *
+weft_poller_get_slot (WeftPoller *poller, int fd)
+{
+  return (guint) fd < poller->slots->len ? poller->slots->pdata[fd] : NULL;
+}
+
+GIOCondition weft_poll_slot_get_events (WeftPollSlot *slot);
+void weft_poller_fire (WeftPoller *poller, WeftPollSlot *slot, GIOCondition ready);
+void weft_poller_start_polling (WeftPoller *poller, GPollFD *poll);
+void weft_poller_stop_polling (WeftPoller *poller, GPollFD *poll);
+
+/* A backend defines these, weft_poller_is_ready() and weft_poller_collect(). */
+
+/* Prepares for @watch, which is not in @slot yet. Returns 0, EPERM for a file that is always
+ * ready, or another errno value. */
+int weft_poller_backend_arm (WeftPoller *poller, WeftPollSlot *slot, WeftWatch *watch);
+
+/* Called after watches have left @slot. */
+void weft_poller_backend_relax (WeftPoller *poller, WeftPollSlot *slot);
+
+void weft_poller_backend_attach (WeftPoller *poller);
+void weft_poller_backend_close (WeftPoller *poller);
