@@ -1,0 +1,10 @@
+
+weft_headers += files(
+  'weft-dbus.h',
+  'weft-emission.h',
+  'weft-export.h',
+  'weft-signal.h',
+  'weft-socket.h',
+  'weft-stream.h',
+  'weft-unix.h',
+)
