@@ -22,6 +22,7 @@ void weft_context_suspend (WeftContext *context);
 /* Returns the stack to the pool. The function must have returned. */
 void weft_context_free (WeftContext *context);
 
-/* Gives back the memory of all but a few pooled stacks. Returns whether there was any; when there
- * is none it costs a load and a branch, since a loop asks each time that it goes to sleep. */
+/* Gives back the memory of all but a few pooled stacks, for about half a millisecond at most.
+ * Returns whether there was any: call it again, on a later turn, until there is none. Then it costs
+ * a load and a branch, since a loop asks each time that it goes to sleep. */
 gboolean weft_context_trim (void);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "weft-stack-private.h"
+
+/* One mapping that holds a row of equal stacks. The pool's lock covers all of this. */
+struct _WeftSlab
+{
+  char *base;
+  gsize length;
+  gsize stack_size;
+  guint n_taken;
+  guint n_protected; /* guards made by mprotect(), each of which costs two mappings */
+  guint n_stacks;
+  WeftStack stacks[];
+};
+
+/* Maps up to @n_stacks stacks, fewer where address space is short. None is guarded yet. */
+WeftSlab *weft_slab_new (gsize stack_size, guint n_stacks, GError **error);
+void weft_slab_free (WeftSlab *self);
+
+gboolean weft_slab_guard_stack (WeftStack *stack, GError **error);
+
+/* Gives the system the memory of @stack, except for about @keep bytes at its top. */
+void weft_slab_discard_stack (WeftStack *stack, gsize keep);
