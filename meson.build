@@ -24,6 +24,16 @@ gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
 gir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
 build_gir = gir_scanner.found()
 
+# The first python3 on PATH is often a private one that cannot see the system's PyGObject.
+python_with_gi = dependency('', required: false)
+foreach candidate: build_gir ? ['python3', '/usr/bin/python3'] : []
+  program = find_program(candidate, required: false)
+  if program.found() and run_command(program, '-c', 'import gi', check: false).returncode() == 0
+    python_with_gi = program
+    break
+  endif
+endforeach
+
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
@@ -52,6 +62,17 @@ config_inc = include_directories('.')
 
 subdir('src')
 configure_file(output: 'config.h', configuration: config)
+
+# Where programs find the libraries and the bindings before they are installed.
+built = meson.current_build_dir() / 'src'
+bindings = meson.current_source_dir() / 'src' / 'bindings'
+uninstalled_paths = {
+  'GI_TYPELIB_PATH': [built, built / 'gtk'],
+  'LD_LIBRARY_PATH': [built, built / 'gtk'],
+  'PYTHONPATH': [built / 'bindings' / 'python', bindings / 'python'],
+  'GJS_PATH': [bindings / 'js'],
+}
+meson.add_devenv(uninstalled_paths, method: 'prepend')
 
 subdir('data')
 subdir('po')
