@@ -1,0 +1,33 @@
+bench_deps = [weft_dep, gio_unix_dep, cc.find_library('m', required: false)]
+bench_args = []
+foreach name, macro: {'libdex-1': '-DHAVE_LIBDEX', 'libuv': '-DHAVE_LIBUV'}
+  peer_dep = dependency(name, required: false, include_type: 'system')
+  if peer_dep.found()
+    bench_deps += peer_dep
+    bench_args += macro
+  endif
+endforeach
+
+bench_dep = declare_dependency(
+  link_with: static_library('bench', 'bench.c', c_args: bench_args, dependencies: bench_deps),
+  compile_args: bench_args,
+  dependencies: bench_deps,
+)
+bench_env = {'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory', 'LC_ALL': 'C.UTF-8'}
+
+# 'future' is bench-future.c; the value is what else it depends on.
+c_benchmarks = {}
+
+# run.py runs every test of the suite 'benchmarks'. As a test, a program only lists its rows.
+foreach name, dependencies: c_benchmarks
+  program = executable('bench-' + name, 'bench-' + name + '.c',
+    dependencies: [bench_dep, dependencies],
+  )
+  test('bench-' + name, program, suite: 'benchmarks', env: bench_env)
+endforeach
+
+benchmark('all', find_program('run.py'),
+  args: meson.project_build_root(),
+  timeout: 0,
+  verbose: true,
+)
