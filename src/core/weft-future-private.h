@@ -53,6 +53,28 @@ weft_future_has_flag (gpointer self, WeftFutureFlags flag)
           flag) != 0;
 }
 
+/* The result of a future that succeeded, or NULL if it has none. */
+static inline const GValue *
+weft_future_peek_value (gpointer self)
+{
+  const GValue *value = &weft_future_get_private (self)->value;
+
+  return G_VALUE_TYPE (value) != G_TYPE_INVALID ? value : NULL;
+}
+
+/* Copies @source, which may be NULL, into the unset @copy. */
+static inline GValue *
+weft_value_copy (const GValue *source, GValue *copy)
+{
+  if (source != NULL && G_VALUE_TYPE (source) != G_TYPE_INVALID)
+    g_value_copy (source, g_value_init (copy, G_VALUE_TYPE (source)));
+
+  return copy;
+}
+
+/* How reports name a future: "name (site)". */
+char *weft_future_describe (WeftFuture *self);
+
 /* The error of a future that is done, or NULL, without counting as an observation. */
 static inline const GError *
 weft_future_peek_error (gpointer self)
@@ -92,6 +114,9 @@ GError *weft_body_run (WeftFuture *future,
                        WeftFunc func,
                        gpointer data);
 
+/* Moves @value into the result of the running body. Returns TRUE. */
+gboolean weft_body_take_result (GValue *value);
+
 /* The wait for a future. The waiter does not hold a reference, and does not observe the outcome. */
 typedef struct
 {
@@ -113,6 +138,11 @@ gboolean weft_future_unlisten (WeftFutureWaiter *listener);
 
 /* Between the files of the future. */
 void weft_future_wake_waiters (WeftFuture *self);
+gboolean weft_future_is_watched (WeftFuture *self);
 void weft_future_drop_callbacks (WeftFuture *self);
 void weft_future_watch_failure (WeftFuture *self);
 void weft_future_reset (WeftFuture *self);
+gpointer weft_future_construct (GType type, WeftLoop *loop);
+
+/* weft_future_settle() for the public setters, which a sealed future refuses. */
+gboolean weft_future_settle_from_outside (WeftFuture *self, GValue *value, GError *error);

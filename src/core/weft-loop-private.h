@@ -21,6 +21,17 @@ typedef enum
   WEFT_N_SPARE_KINDS,
 } WeftSpareKind;
 
+/* Where tasks that yield wait while the loop is overloaded, so that a timer or a click does not
+ * queue behind thousands of them. @gate stands in the lane for them all. */
+typedef struct
+{
+  WeftWork gate;
+  WeftWork *head;
+  WeftWork *tail;
+  WeftWork *admitted; /* the last one that was here when the gate joined the lane */
+  gint64 slice_end;   /* tells the slice in which the gate opened; 0 while it is shut */
+} WeftBacklog;
+
 struct _WeftLoop
 {
   GObject parent_instance;
@@ -31,7 +42,8 @@ struct _WeftLoop
   guint64 last_ticks; /* when the clock was last compared with @slice_end */
   gboolean slice_over;
   gboolean backlogged; /* the budget is spent: other sources come first */
-  gint64 backlog_since;
+  WeftBacklog backlogs[WEFT_N_LANES];
+  gint64 last_run; /* when the last slice ended */
   GTimeSpan spent; /* since sources of lower priority last had their turn */
   GTimeSpan budget;
   GTimeSpan busy_time;
@@ -43,7 +55,6 @@ struct _WeftLoop
   GSource *back;
   WeftList handles;
   WeftList reports;
-  WeftList shutdowns;
   struct
   {
     WeftList list;
@@ -135,6 +146,10 @@ void weft_loop_start_timer (WeftLoop *self, WeftTimer *timer, gint64 time, WeftT
 /* Returns whether the timer was running. */
 gboolean weft_loop_stop_timer (WeftLoop *self, WeftTimer *timer);
 
+/* Queues work that gave up its turn: behind everything that is queued, and under load also behind
+ * what arrives meanwhile. */
+void weft_loop_schedule_yielded (WeftLoop *self, guint lane, WeftWork *work);
+
 gboolean weft_loop_read_slice_clock (WeftLoop *self);
 
 /* Whether the running slice has used up its time. */
@@ -162,16 +177,20 @@ void weft_loop_begin_slice (WeftLoop *self, WeftSlice *slice, GTimeSpan length);
 void weft_loop_end_slice (WeftLoop *self, WeftSlice *slice);
 
 void weft_loop_attach (WeftLoop *self, GMainContext *context);
-void weft_loop_detach (WeftLoop *self);
-void weft_loop_forget_context (WeftLoop *self);
+void weft_loop_set_context (WeftLoop *self, GMainContext *context);
 void weft_loop_close_orphan (WeftLoop *self);
 void weft_loop_seal (WeftLoop *self);
 void weft_loop_wake (WeftLoop *self);
+void weft_loop_drain_inbox (WeftLoop *self, WeftWork *replacement);
+gboolean weft_loop_acquire (WeftLoop *self, GError **error);
 void weft_loop_collect_tasks (WeftLoop *self);
 void weft_loop_cancel_handles (WeftLoop *self);
 void weft_loop_flush_reports (WeftLoop *self);
 gboolean weft_loop_trim_spares (WeftLoop *self, guint keep);
 void weft_loop_init_diagnostics (WeftLoop *self);
+
+/* In the inbox of a closed loop. */
+extern WeftWork weft_loop_closed_mark;
 
 /* Set by the fiber layer; see weft_context_trim(). */
 extern gboolean (*_Atomic weft_loop_trim_stacks) (void);

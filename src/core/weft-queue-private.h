@@ -15,13 +15,12 @@ struct _WeftWork
   WeftWorkFunc run;
 };
 
-/* One lane for each priority, and one below them for low-priority tasks that yield under load. */
+/* One lane for each priority. */
 enum
 {
   WEFT_LANE_HIGH,
   WEFT_LANE_DEFAULT,
   WEFT_LANE_LOW,
-  WEFT_LANE_LAST,
   WEFT_N_LANES,
 };
 
@@ -53,6 +52,16 @@ weft_queue_push (WeftQueue *queue, guint lane, WeftWork *work)
   else
     queue->lanes[lane].tail->next = work;
   queue->lanes[lane].tail = work;
+  queue->occupied |= 1U << lane;
+}
+
+static inline void
+weft_queue_push_front (WeftQueue *queue, guint lane, WeftWork *work)
+{
+  work->next = queue->lanes[lane].head;
+  if (work->next == NULL)
+    queue->lanes[lane].tail = work;
+  queue->lanes[lane].head = work;
   queue->occupied |= 1U << lane;
 }
 

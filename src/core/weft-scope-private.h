@@ -5,7 +5,7 @@
 #include "weft-future-private.h"
 #include "weft-scope.h"
 
-/* What a WeftScope holds. A scope is either a block of a fiber, or stands alone on the heap with
+/* What a WeftScope points to. A scope is either a block of a fiber, or stands alone with
  * no task, as a task group's does. Everything here belongs to the loop's thread. */
 typedef struct _WeftScopeState WeftScopeState;
 
@@ -15,6 +15,7 @@ typedef void (*WeftScopeChildFunc) (WeftScopeState *scope, WeftFuture *child, gp
 
 struct _WeftScopeState
 {
+  WeftScope handle; /* points back here */
   WeftLoop *loop;
   WeftTask *task;
   WeftScopeState *outer;
@@ -34,11 +35,9 @@ struct _WeftScopeState
   guint interrupted : 1; /* the cancellation cut an await or a child short */
 };
 
-G_STATIC_ASSERT (sizeof (WeftScopeState) <= sizeof (WeftScope));
-
 /* The public weft_scope_add(), _cancel(), _set_timeout() and _get_cancellable() serve both kinds. */
-#define WEFT_SCOPE_STATE(scope) ((WeftScopeState *) (scope))
-#define WEFT_SCOPE(state) ((WeftScope *) (state))
+#define WEFT_SCOPE_STATE(scope) ((WeftScopeState *) (scope)->state)
+#define WEFT_SCOPE(state) (&(state)->handle)
 
 /* @child_done may be NULL. The caller keeps @loop, and the scope, alive while it has children. */
 void weft_scope_state_init (WeftScopeState *scope, WeftLoop *loop, WeftScopeChildFunc child_done);

@@ -11,7 +11,7 @@ typedef struct _WeftScope WeftScope;
 struct _WeftScope
 {
   /*< private >*/
-  gpointer state[24];
+  gpointer state;
 };
 
 /**
@@ -20,7 +20,7 @@ struct _WeftScope
  * Initializes a [struct@Weft.Scope] on the stack.
  */
 /* clang-format off */
-#define WEFT_SCOPE_INIT { { NULL } }
+#define WEFT_SCOPE_INIT { NULL }
 /* clang-format on */
 
 WEFT_EXPORT void weft_scope_add (WeftScope *scope, WeftFuture *child);

@@ -40,7 +40,9 @@ struct _WeftTask
   WeftScopeState *scope; /* the innermost */
   gpointer fiber;        /* while its step is running on one */
   guint8 state;          /* a WeftTaskState */
+  atomic_bool started;
   guint8 lane;
+  guint8 paused;        /* the step gave up its turn */
   guint8 await_refused; /* the stackless await began in a cancelled task */
   WeftStepFunc step;
   gpointer data;
@@ -77,8 +79,11 @@ gboolean weft_task_fail_cancelled (WeftTask *self, GError **error);
 /* The work function of a waiter whose owner is a task. */
 void weft_task_wake (WeftWork *work);
 
-/* Queues the next step of the running task behind everything that is ready. */
-void weft_task_requeue (WeftTask *self);
+/* Cuts short the await in which the task is parked. The caller follows with weft_forward_flush(). */
+void weft_task_interrupt (WeftTask *self);
+
+/* Starts @future if it is a task that nobody has started, so that waiting for it cannot hang. */
+void weft_task_ensure_started (WeftFuture *future);
 
 /* Fails if awaiting @future would have the task wait for itself. */
 gboolean weft_task_check_deadlock (WeftTask *self, WeftFuture *future, GError **error);
@@ -91,5 +96,8 @@ weft_task_finish_await (WeftTask *self, WeftFuture *future, gboolean refused, GE
 /* Runs a step with the clock on. */
 WeftStep weft_task_step_timed (WeftTask *self, const GValue *value, const GError *error);
 
-/* A coroutine object around a step function. */
-WeftCoroutine *weft_coroutine_wrap (WeftStepFunc step, gpointer data, GDestroyNotify notify);
+/* Hands a coroutine to a task. A coroutine runs once, so a second call returns FALSE. */
+gboolean weft_coroutine_claim (WeftCoroutine *self);
+
+/* Between the files of the task. */
+void weft_task_request_stop (WeftFuture *future);

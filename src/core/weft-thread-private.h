@@ -7,9 +7,10 @@
 /* What the calling thread is running. */
 typedef struct
 {
-  WeftLoop *loop;      /* the loop whose slice this is */
-  WeftTask *task;      /* the task whose step this is */
-  WeftFuture *body;    /* that task, or the thread job; weft_return_value() sets its result */
+  WeftLoop *loop;   /* the loop whose slice this is */
+  WeftTask *task;   /* the task whose step this is */
+  WeftFuture *body; /* that task, or the thread job; weft_return_value() sets its result */
+  GCancellable *(*get_cancellable) (WeftFuture *job);
   int depth;           /* g_main_depth() when the slice began */
   gboolean forwarding; /* a call further up the stack is passing on cancellations */
 } WeftFrame;

@@ -15,3 +15,6 @@ config.set('WEFT_USE_GUARD_REGIONS',
 )
 config.set('HAVE_VALGRIND', cc.has_header('valgrind/valgrind.h'))
 weft_private_sources += files('weft-context.c', 'weft-slab.c', 'weft-stack.c')
+
+weft_headers += files('weft-await.h', 'weft-block.h', 'weft-fiber.h', 'weft-sleep.h')
+weft_sources += files('weft-await.c', 'weft-block.c', 'weft-fiber.c', 'weft-sleep.c')

@@ -1,3 +1,6 @@
+weft_headers += files('weft-call.h')
+weft_sources += files('weft-call.c')
+
 
 weft_headers += files(
   'weft-dbus.h',
