@@ -1,0 +1,9 @@
+c_tests += [
+  'core/close',
+  'core/diagnostics',
+  'core/future',
+  'core/loop',
+  'core/scheduler',
+  'core/scope',
+  'core/task',
+]

@@ -11,6 +11,8 @@ typedef struct
   gboolean in_task;
 } Case;
 
+static char *notes;
+
 static gboolean
 run_case_body (gpointer data, GError **error)
 {
@@ -46,7 +48,7 @@ run_case (gconstpointer data)
 
   /* Tasks that have been cancelled get to clean up; one that has not was left behind. */
   left = weft_loop_list_tasks (loop);
-  for (guint i = 0; i < left->len; i++)
+  for (guint i = 0; i < left->len && !weft_loop_is_closed (loop); i++)
     if (!weft_future_is_cancelling (left->pdata[i]) &&
         weft_task_get_parent (left->pdata[i]) == NULL)
       g_error ("The test left the task %s behind", weft_task_get_name (left->pdata[i]));
@@ -104,4 +106,33 @@ gboolean
 test_sleep_forever (gpointer data, GError **error)
 {
   return weft_sleep (WEFT_FOREVER, error);
+}
+
+gboolean
+test_fail (gpointer data, GError **error)
+{
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_FAILED, data);
+
+  return FALSE;
+}
+
+void
+test_note (gpointer text)
+{
+  char *longer = notes != NULL ? g_strjoin (" ", notes, text, NULL) : g_strdup (text);
+
+  g_free (notes);
+  notes = longer;
+}
+
+char *
+test_take_trail (void)
+{
+  return notes != NULL ? g_steal_pointer (&notes) : g_strdup ("");
+}
+
+void
+test_drain (void)
+{
+  weft_loop_run_until_idle (weft_loop_get_current ());
 }

@@ -20,3 +20,33 @@ void test_count (gpointer data);
 
 /* A WeftFunc that sleeps until it is cancelled. */
 gboolean test_sleep_forever (gpointer data, GError **error);
+
+/* A WeftFunc that fails with G_IO_ERROR_FAILED and the message @data. */
+gboolean test_fail (gpointer data, GError **error);
+
+/* Notes @text on the running test's trail, which test_assert_trail() compares, with a space between
+ * notes, and empties. A WeftCallback; the loop's thread only. */
+void test_note (gpointer text);
+char *test_take_trail (void);
+
+#define test_assert_trail(expected)                                                                \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_autofree char *trail = test_take_trail ();                                                   \
+    g_assert_cmpstr (trail, ==, expected);                                                         \
+  }                                                                                                \
+  G_STMT_END
+
+/* Checks the error in the variable @error and clears it. */
+#define test_assert_error(error, domain, code)                                                     \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    g_assert_error (error, domain, code);                                                          \
+    g_clear_error (&(error));                                                                      \
+  }                                                                                                \
+  G_STMT_END
+
+#define test_assert_cancelled(error) test_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+
+/* Runs the current loop until it is idle. */
+void test_drain (void);
