@@ -76,10 +76,14 @@ meson.add_devenv(uninstalled_paths, method: 'prepend')
 
 subdir('data')
 subdir('po')
-if get_option('examples').allowed()
+
+# An app that has Weft as a subproject gets the libraries alone, unless it asks for more.
+if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')
 endif
-glib_testing_dep = dependency('glib-testing-0', required: get_option('tests'))
+glib_testing_dep = dependency('glib-testing-0',
+  required: get_option('tests').disable_auto_if(meson.is_subproject()),
+)
 if glib_testing_dep.found()
   subdir('tests')
 endif
