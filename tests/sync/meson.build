@@ -1,0 +1,1 @@
+c_tests += ['sync/channel', 'sync/locks', 'sync/select', 'sync/threads']
