@@ -1,0 +1,1 @@
+c_tests += ['flow/generator', 'flow/ticker']
