@@ -1,0 +1,4 @@
+first_examples = {}
+foreach name: ['run-forever', 'run-until-complete']
+  first_examples += {name: executable(name, name + '.c', dependencies: weft_dep)}
+endforeach

@@ -12,6 +12,7 @@ test_env = environment({
 
 # Runs a program with a private session bus and, after '--display', a private X server.
 in_session = find_program('support/in-session')
+expect_output = find_program('support/expect-output')
 
 # For Python and GJS programs, which are run through in_session.
 script_env = test_env

@@ -7,3 +7,7 @@ c_tests += [
   'core/scope',
   'core/task',
 ]
+
+foreach name, program: get_variable('first_examples', {})
+  test(name, expect_output, args: ['Future is done!', program], suite: 'examples', env: test_env)
+endforeach

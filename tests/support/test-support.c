@@ -62,7 +62,11 @@ run_case (gconstpointer data)
 static void
 add_case (const char *path, Case test)
 {
-  g_test_add_data_func_full (path, g_memdup2 (&test, sizeof test), run_case, g_free);
+  /* GLib would free only the cases that it runs. */
+  static GSList *cases;
+
+  cases = g_slist_prepend (cases, g_memdup2 (&test, sizeof test));
+  g_test_add_data_func (path, cases->data, run_case);
 }
 
 void
