@@ -4,6 +4,8 @@
 
 #include "weft-stack-private.h"
 
+#define WEFT_SLAB_MAX_STACKS 64
+
 /* One mapping that holds a row of equal stacks. The pool's lock covers all of this. */
 struct _WeftSlab
 {
@@ -16,11 +18,9 @@ struct _WeftSlab
   WeftStack stacks[];
 };
 
-/* Maps up to @n_stacks stacks, fewer where address space is short. None is guarded yet. */
+/* Maps and guards @n_stacks stacks, or fewer where address space or mappings are short. */
 WeftSlab *weft_slab_new (gsize stack_size, guint n_stacks, GError **error);
 void weft_slab_free (WeftSlab *self);
-
-gboolean weft_slab_guard_stack (WeftStack *stack, GError **error);
 
 /* Gives the system the memory of @stack, except for about @keep bytes at its top. */
 void weft_slab_discard_stack (WeftStack *stack, gsize keep);

@@ -6,7 +6,11 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <unistd.h>
+#ifdef WEFT_USE_GUARD_REGIONS
+#include <sys/syscall.h>
+#endif
 
 #include "weft-sanitizer-private.h"
 #include "weft-slab-private.h"
@@ -20,7 +24,13 @@
 
 /* The C library's headers may be older than the running kernel. */
 #define ADVICE_POPULATE_READ 22
+#define ADVICE_POPULATE_WRITE 23
 #define ADVICE_GUARD_INSTALL 102
+#define OWN_PIDFD (-10000)
+
+/* A guard is as wide as its stack, so that no frame which could fit can leap it, up to the gap that
+ * Linux keeps below the main thread's stack. A guard region costs time for each of its pages. */
+#define MAX_GUARD_SIZE ((gsize) 1 << 20)
 
 /* What one page of page tables maps, with 4 KiB pages. */
 #define TABLE_SPAN ((gsize) 2 << 20)
@@ -40,11 +50,13 @@ page_size (void)
   return (gsize) getpagesize ();
 }
 
-static gboolean
-fail_with_errno (GError **error, int number)
+static WeftSlab *
+fail (GError **error)
 {
-  return weft_fail (error, WEFT_ERROR_NO_RESOURCES, _ ("Cannot allocate a stack for the task: %s"),
-                    g_strerror (number));
+  weft_fail (
+      error, WEFT_ERROR_NO_RESOURCES,
+      _ ("No stack for the task: the process is out of address space or of memory mappings"));
+  return NULL;
 }
 
 static char *
@@ -69,7 +81,7 @@ map_aligned (gsize length)
 
   end = start + length + SPARE_ADDRESS_SPACE;
   base = end - length;
-  base -= ((guintptr) base + WEFT_STACK_GUARD_SIZE) % TABLE_SPAN;
+  base -= ((guintptr) base + MAX_GUARD_SIZE) % TABLE_SPAN;
   munmap (start, base - start);
   if (base + length < end)
     munmap (base + length, end - (base + length));
@@ -81,36 +93,78 @@ map_aligned (gsize length)
   return base;
 }
 
-/* A guard region needs no mapping of its own. Emulators accept advice that they ignore, so success
- * is believed only once a guarded page has refused to be read. */
-static gboolean
-install_guard_region (char *guard)
-{
 #ifdef WEFT_USE_GUARD_REGIONS
+
+/* Emulators accept advice that they ignore, so a guard must refuse to be read to be believed.
+ * Valgrind would not know of the guards, and would fault on each page in its search for leaks. */
+static gboolean
+have_guard_regions (char *guard)
+{
   static enum { UNTRIED, WORKING, MISSING } support;
-
-  if (support == MISSING || weft_sanitizer_is_valgrind ())
-    return FALSE;
-
-  if (madvise (guard, WEFT_STACK_GUARD_SIZE, ADVICE_GUARD_INSTALL) != 0)
-    {
-      if (support == UNTRIED && errno != ENOMEM)
-        support = MISSING;
-      return FALSE;
-    }
 
   if (support == UNTRIED)
     {
-      gboolean refused = madvise (guard, 1, ADVICE_POPULATE_READ) != 0 && errno == EFAULT;
+      gboolean works = !weft_sanitizer_is_valgrind () &&
+                       madvise (guard, 1, ADVICE_GUARD_INSTALL) == 0 &&
+                       madvise (guard, 1, ADVICE_POPULATE_READ) != 0 && errno == EFAULT;
 
-      support = refused ? WORKING : MISSING;
+      support = works ? WORKING : MISSING;
     }
 
   return support == WORKING;
+}
+
+/* One system call for all the ranges, which have one length. Needs Linux 6.15. */
+static gboolean
+advise_all (const struct iovec *ranges, guint n_ranges, int advice)
+{
+#ifdef SYS_process_madvise
+  return n_ranges > 1 && syscall (SYS_process_madvise, OWN_PIDFD, ranges, (gsize) n_ranges, advice,
+                                  0) == (long) (n_ranges * ranges[0].iov_len);
 #else
   return FALSE;
 #endif
 }
+
+/* Guard regions need no mappings of their own. */
+static gboolean
+install_guard_regions (WeftSlab *self, const struct iovec *guards)
+{
+  struct iovec tops[WEFT_SLAB_MAX_STACKS];
+
+  if (!have_guard_regions (guards[0].iov_base))
+    return FALSE;
+
+  if (!advise_all (guards, self->n_stacks, ADVICE_GUARD_INSTALL))
+    {
+      for (guint i = 0; i < self->n_stacks; i++)
+        if (madvise (guards[i].iov_base, guards[i].iov_len, ADVICE_GUARD_INSTALL) != 0)
+          return FALSE;
+
+      return TRUE;
+    }
+
+  /* Every fiber touches its first page, and one call is cheaper than a fault for each. */
+  for (guint i = 0; i < self->n_stacks; i++)
+    {
+      char *last = self->stacks[i].top - 1;
+
+      tops[i] = (struct iovec){ last - (guintptr) last % page_size (), page_size () };
+    }
+  advise_all (tops, self->n_stacks, ADVICE_POPULATE_WRITE);
+
+  return TRUE;
+}
+
+#else
+
+static gboolean
+install_guard_regions (WeftSlab *self, const struct iovec *guards)
+{
+  return FALSE;
+}
+
+#endif
 
 static guint64
 get_max_protected (void)
@@ -130,13 +184,32 @@ get_max_protected (void)
   return limit;
 }
 
+/* Gives up the stacks for whose guards there are no mappings left. */
+static void
+protect_guards (WeftSlab *self, const struct iovec *guards)
+{
+  for (guint i = 0; i < self->n_stacks; i++)
+    {
+      if (n_protected >= get_max_protected () ||
+          mprotect (guards[i].iov_base, guards[i].iov_len, PROT_NONE) != 0)
+        break;
+
+      n_protected++;
+      self->n_protected++;
+    }
+
+  self->n_stacks = self->n_protected;
+}
+
 WeftSlab *
 weft_slab_new (gsize stack_size, guint n_stacks, GError **error)
 {
   /* The slack rounds a large stack up to whole page tables. A small one gets an odd number of
    * pages, which spreads the tops over the sets of the TLB as the stagger below does for large. */
-  gsize slack = stack_size >= TABLE_SPAN ? TABLE_SPAN - WEFT_STACK_GUARD_SIZE : page_size ();
-  gsize stride = WEFT_STACK_GUARD_SIZE + stack_size + slack;
+  gsize guard_size = MIN (stack_size, MAX_GUARD_SIZE);
+  gsize slack = stack_size >= TABLE_SPAN ? TABLE_SPAN - guard_size : page_size ();
+  gsize stride = guard_size + stack_size + slack;
+  struct iovec guards[WEFT_SLAB_MAX_STACKS] = { 0 };
   WeftSlab *self;
   char *base;
 
@@ -144,10 +217,7 @@ weft_slab_new (gsize stack_size, guint n_stacks, GError **error)
     {
       n_stacks /= 2;
       if (n_stacks == 0)
-        {
-          fail_with_errno (error, errno);
-          return NULL;
-        }
+        return fail (error);
     }
 
   self = g_malloc0 (sizeof *self + n_stacks * sizeof (WeftStack));
@@ -160,12 +230,20 @@ weft_slab_new (gsize stack_size, guint n_stacks, GError **error)
     {
       gsize stagger = i * page_size () % slack + (gsize) (i % STAGGER_LINES) * CACHE_LINE;
 
+      guards[i] = (struct iovec){ base + i * stride, guard_size };
       self->stacks[i].slab = self;
-      self->stacks[i].bottom = base + i * stride + WEFT_STACK_GUARD_SIZE;
+      self->stacks[i].bottom = base + i * stride + guard_size;
       self->stacks[i].top = base + (i + 1) * stride - stagger;
     }
 
-  return self;
+  if (!install_guard_regions (self, guards))
+    protect_guards (self, guards);
+
+  if (self->n_stacks > 0)
+    return self;
+
+  weft_slab_free (self);
+  return fail (error);
 }
 
 void
@@ -174,26 +252,6 @@ weft_slab_free (WeftSlab *self)
   n_protected -= self->n_protected;
   munmap (self->base, self->length);
   g_free (self);
-}
-
-gboolean
-weft_slab_guard_stack (WeftStack *stack, GError **error)
-{
-  char *guard = stack->bottom - WEFT_STACK_GUARD_SIZE;
-
-  if (!install_guard_region (guard))
-    {
-      if (n_protected >= get_max_protected ())
-        return fail_with_errno (error, ENOMEM);
-      if (mprotect (guard, WEFT_STACK_GUARD_SIZE, PROT_NONE) != 0)
-        return fail_with_errno (error, errno);
-
-      n_protected++;
-      stack->slab->n_protected++;
-    }
-
-  stack->guarded = TRUE;
-  return TRUE;
 }
 
 void

@@ -6,9 +6,6 @@
 
 #define WEFT_STACK_DEFAULT_SIZE ((gsize) 8 << 20)
 
-/* As wide as the gap that Linux keeps below the main thread's stack. */
-#define WEFT_STACK_GUARD_SIZE ((gsize) 1 << 20)
-
 typedef struct _WeftSlab WeftSlab;
 
 /* Memory that grows down from @top to @bottom, below which lies the guard. */
@@ -21,7 +18,6 @@ typedef struct
   WeftSlab *slab;
   WeftLink link;
   WeftList *list;
-  gboolean guarded;
 } WeftStack;
 
 /* Any thread may call these. A @size of 0 is the default. */

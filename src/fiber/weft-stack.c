@@ -12,7 +12,6 @@
 #define MAX_SIZE ((gsize) 1 << 30)
 #define N_SIZES 15 /* the powers of two from the one to the other */
 
-#define MAX_SLAB_STACKS 64
 #define MAX_SLAB_SIZE MAX_SIZE
 
 #define KEPT_STACKS 32
@@ -69,7 +68,7 @@ stack_from_link (WeftLink *link)
 static gboolean
 pool_grow (Pool *pool, gsize size, GError **error)
 {
-  guint most = MIN (MAX_SLAB_STACKS, MAX_SLAB_SIZE / size);
+  guint most = MIN (WEFT_SLAB_MAX_STACKS, MAX_SLAB_SIZE / size);
   WeftSlab *slab = weft_slab_new (size, CLAMP (pool->n_mapped, 1, most), error);
 
   if (slab == NULL)
@@ -93,9 +92,6 @@ pool_take (gsize size, GError **error)
     return NULL;
 
   stack = stack_from_link (pool->n_warm > 0 ? pool->warm.tail : pool->cold.head);
-  if (!stack->guarded && !weft_slab_guard_stack (stack, error))
-    return NULL;
-
   pool_remove (pool, stack);
   stack->slab->n_taken++;
 

@@ -2,21 +2,22 @@
 
 #pragma once
 
-#include <glib.h>
+/* The switches need only the C library, so that they can be tested with any cross compiler. */
+
+#pragma GCC visibility push(hidden)
 
 /* Where a stack that is not running left off. The registers themselves are on that stack. */
 typedef struct
 {
-  gpointer saved;
+  void *saved;
 } WeftRegisters;
 
 /* Sets up @registers so that a switch to them calls @entry, which must not return, on the stack
  * from @bottom to @top. */
-G_GNUC_INTERNAL void weft_switch_prepare (WeftRegisters *registers,
-                                          char *bottom,
-                                          char *top,
-                                          void (*entry) (gpointer data),
-                                          gpointer data);
+void weft_switch_prepare (
+    WeftRegisters *registers, char *bottom, char *top, void (*entry) (void *data), void *data);
 
 /* Saves the caller in @from and carries on from @to. */
-G_GNUC_INTERNAL void weft_switch (WeftRegisters *from, const WeftRegisters *to);
+void weft_switch (WeftRegisters *from, const WeftRegisters *to);
+
+#pragma GCC visibility pop

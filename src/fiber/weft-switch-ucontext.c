@@ -2,6 +2,9 @@
 
 /* The switch for any CPU. It makes system calls, for the signal mask. */
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 #include "weft-switch-private.h"
@@ -9,25 +12,25 @@
 typedef struct
 {
   ucontext_t context;
-  void (*entry) (gpointer data);
-  gpointer data;
+  void (*entry) (void *data);
+  void *data;
 } Launch;
 
 /* makecontext() passes only ints. */
 static void
 launch_entry (unsigned high, unsigned low)
 {
-  Launch *launch = (Launch *) (guintptr) ((guint64) high << 32 | low);
+  Launch *launch = (Launch *) (uintptr_t) ((uint64_t) high << 32 | low);
 
   launch->entry (launch->data);
 }
 
 void
 weft_switch_prepare (
-    WeftRegisters *registers, char *bottom, char *top, void (*entry) (gpointer data), gpointer data)
+    WeftRegisters *registers, char *bottom, char *top, void (*entry) (void *data), void *data)
 {
-  guint64 address = ((guintptr) top - sizeof (Launch)) & ~(guintptr) 63;
-  Launch *launch = (Launch *) (guintptr) address;
+  uint64_t address = ((uintptr_t) top - sizeof (Launch)) & ~(uintptr_t) 63;
+  Launch *launch = (Launch *) (uintptr_t) address;
 
   launch->entry = entry;
   launch->data = data;
@@ -47,7 +50,7 @@ __attribute__ ((no_sanitize ("address", "thread"))) void
 weft_switch (WeftRegisters *from, const WeftRegisters *to)
 {
   ucontext_t *target = to->saved;
-  volatile gboolean resumed = FALSE;
+  volatile bool resumed = false;
   ucontext_t here;
 
   from->saved = &here;
@@ -56,7 +59,7 @@ weft_switch (WeftRegisters *from, const WeftRegisters *to)
     return;
 
   /* The mask belongs to the thread, as it does with the other switches. */
-  resumed = TRUE;
+  resumed = true;
   target->uc_sigmask = here.uc_sigmask;
   setcontext (target);
 }
