@@ -14,7 +14,12 @@ config.set('WEFT_USE_GUARD_REGIONS',
   get_option('stack_guard') == 'auto' and host_machine.system() == 'linux',
 )
 config.set('HAVE_VALGRIND', cc.has_header('valgrind/valgrind.h'))
-weft_private_sources += files('weft-context.c', 'weft-slab.c', 'weft-stack.c')
+weft_private_deps += dependency('dl', required: false)
+config.set('WEFT_FIND_INTERPRETERS',
+  cc.has_function('dl_iterate_phdr')
+  and cc.has_function('pthread_getattr_np', dependencies: dependency('threads')),
+)
+weft_private_sources += files('weft-context.c', 'weft-interpreter.c', 'weft-slab.c', 'weft-stack.c')
 
 weft_headers += files('weft-await.h', 'weft-block.h', 'weft-fiber.h', 'weft-sleep.h')
 weft_sources += files('weft-await.c', 'weft-block.c', 'weft-fiber.c', 'weft-sleep.c')

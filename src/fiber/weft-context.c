@@ -2,9 +2,11 @@
 
 #include "weft-context-private.h"
 
+#include "weft-interpreter-private.h"
 #include "weft-sanitizer-private.h"
 #include "weft-stack-private.h"
 #include "weft-switch-private.h"
+#include "weft-thread-private.h"
 
 typedef struct
 {
@@ -21,6 +23,17 @@ struct _WeftContext
   WeftContextFunc func;
   gpointer data;
 };
+
+/* NULL on the thread's own stack. */
+static WEFT_THREAD_LOCAL const WeftStack *running_stack;
+
+static inline void
+set_running_stack (const WeftStack *stack)
+{
+  running_stack = stack;
+  if (G_UNLIKELY (g_atomic_int_get (&weft_interpreter_found)))
+    weft_interpreter_set_stack (stack);
+}
 
 WEFT_ALWAYS_INLINE void
 switch_sides (Side *from, Side *to, gboolean for_good)
@@ -55,6 +68,8 @@ weft_context_new (gsize stack_size, WeftContextFunc func, gpointer data, GError 
   if (stack == NULL)
     return NULL;
 
+  weft_interpreter_look ();
+
   context = (WeftContext *) (gpointer) stack->top - 1;
   context->stack = stack;
   context->func = func;
@@ -69,7 +84,11 @@ weft_context_new (gsize stack_size, WeftContextFunc func, gpointer data, GError 
 void
 weft_context_resume (WeftContext *context)
 {
+  const WeftStack *outer = running_stack;
+
+  set_running_stack (context->stack);
   switch_sides (&context->resumer, &context->own, FALSE);
+  set_running_stack (outer);
 }
 
 void
