@@ -32,5 +32,5 @@ foreach library, details: references
     install_dir: get_option('datadir') / 'doc',
   )
 
-  test(library + '-is-documented', gi_docgen, args: ['check', common, gir], suite: 'project')
+  test(library + '-is-documented', gi_docgen, args: ['check', common, gir], suite: 'reference')
 endforeach

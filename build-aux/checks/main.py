@@ -21,7 +21,8 @@ class Stage(NamedTuple):
 
 STAGES = {
     "lint": Stage(lint.everything, "test lint", "formatters, linters and type checkers"),
-    "gcc": Stage(suites.gcc, "test docs", "the suite and the reference, warnings as errors"),
+    "gcc": Stage(suites.gcc, "test", "the suite and the docs' samples, warnings as errors"),
+    "docs": Stage(suites.docs, "test docs", "the reference has no warning and no gap"),
     "asan": Stage(suites.asan, "test", "AddressSanitizer with leak detection, and UBSan"),
     "tsan": Stage(suites.tsan, "test", "ThreadSanitizer"),
     "valgrind": Stage(suites.valgrind, "test", "the core under Valgrind"),

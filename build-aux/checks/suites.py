@@ -63,8 +63,13 @@ def slower(times: int) -> list[str]:
 
 
 def gcc(tally: Tally) -> None:
-    features = ["gtk", "introspection", "python", "vapi", "examples", "docs"]
+    features = ["gtk", "introspection", "python", "vapi", "examples"]
     run_suite(tally, "gcc", [f"-D{feature}=enabled" for feature in features], [])
+
+
+def docs(tally: Tally) -> None:
+    options = ["-Ddocs=enabled", "-Dexamples=disabled", "-Dtests=disabled", "-Doptimization=0"]
+    run_suite(tally, "docs", options, ["--suite=reference"])
 
 
 def asan(tally: Tally) -> None:
