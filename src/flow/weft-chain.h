@@ -23,8 +23,10 @@ WEFT_EXPORT WeftFuture *
 weft_future_and_then (WeftFuture *self, WeftChainFunc func, gpointer data, GDestroyNotify notify);
 WEFT_EXPORT WeftFuture *
 weft_future_or_else (WeftFuture *self, WeftChainFunc func, gpointer data, GDestroyNotify notify);
-WEFT_EXPORT WeftFuture *
-weft_future_and_finally (WeftFuture *self, WeftChainFunc func, gpointer data, GDestroyNotify notify);
+WEFT_EXPORT WeftFuture *weft_future_and_finally (WeftFuture *self,
+                                                 WeftChainFunc func,
+                                                 gpointer data,
+                                                 GDestroyNotify notify);
 
 WEFT_EXPORT WeftFuture *weft_timeout_future (WeftFuture *future, GTimeSpan timeout);
 WEFT_EXPORT WeftFuture *weft_shield_future (WeftFuture *future);

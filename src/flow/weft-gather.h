@@ -14,7 +14,13 @@ WEFT_EXPORT WeftFuture *weft_race_settled_future (WeftFuture **futures, guint n_
 
 WEFT_EXPORT gboolean weft_all (WeftFuture **futures, guint n_futures, GError **error);
 WEFT_EXPORT gboolean weft_all_settled (WeftFuture **futures, guint n_futures, GError **error);
-WEFT_EXPORT gboolean weft_any (WeftFuture **futures, guint n_futures, guint *winner, GError **error);
-WEFT_EXPORT gboolean weft_race (WeftFuture **futures, guint n_futures, guint *winner, GError **error);
+WEFT_EXPORT gboolean weft_any (WeftFuture **futures,
+                               guint n_futures,
+                               guint *winner,
+                               GError **error);
+WEFT_EXPORT gboolean weft_race (WeftFuture **futures,
+                                guint n_futures,
+                                guint *winner,
+                                GError **error);
 
 G_END_DECLS

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "weft-flow.h"
+#include "weft-generator.h"
 #include "weft-results.h"
 
 G_BEGIN_DECLS
@@ -61,11 +61,11 @@ WEFT_EXPORT WeftMap *weft_as_completed (WeftFuture **futures, guint n_futures);
 WEFT_EXPORT void weft_map_set_count (WeftMap *self, guint count);
 WEFT_EXPORT void weft_map_set_array (WeftMap *self, GPtrArray *array, GType item_type);
 WEFT_EXPORT void weft_map_set_model (WeftMap *self, GListModel *model);
-WEFT_EXPORT void
-weft_map_set_source (WeftMap *self, WeftFutureFunc next, gpointer data, GDestroyNotify notify);
+WEFT_EXPORT void weft_map_set_generator (WeftMap *self, WeftGenerator *generator);
 
 WEFT_EXPORT guint weft_map_get_n_done (WeftMap *self);
 WEFT_EXPORT double weft_map_get_progress (WeftMap *self);
+WEFT_EXPORT WeftFuture *weft_map_get_failed (WeftMap *self);
 
 WEFT_EXPORT WeftFuture *weft_map_next_future (WeftMap *self);
 WEFT_EXPORT WeftFuture *weft_map_collect_future (WeftMap *self);

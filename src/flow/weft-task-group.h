@@ -69,7 +69,8 @@ WEFT_EXPORT void weft_task_group_cancel (WeftTaskGroup *self);
 WEFT_EXPORT gboolean weft_task_group_is_cancelled (WeftTaskGroup *self);
 WEFT_EXPORT GCancellable *weft_task_group_get_cancellable (WeftTaskGroup *self);
 WEFT_EXPORT void weft_task_group_bind_to_object (WeftTaskGroup *self, gpointer owner);
-WEFT_EXPORT void weft_task_group_bind_to_cancellable (WeftTaskGroup *self, GCancellable *cancellable);
+WEFT_EXPORT void weft_task_group_bind_to_cancellable (WeftTaskGroup *self,
+                                                      GCancellable *cancellable);
 
 WEFT_EXPORT WeftFuture *weft_task_group_wait_future (WeftTaskGroup *self);
 WEFT_EXPORT gboolean weft_task_group_wait (WeftTaskGroup *self, GError **error);
