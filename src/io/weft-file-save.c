@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "weft-draft-private.h"
+
+#include <fcntl.h>
+#ifdef __linux__
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#endif
+
+#include "weft-await.h"
+#include "weft-body.h"
+#include "weft-file.h"
+
+#define MAX_LINKS 40
+
+typedef struct
+{
+  GFile *file;
+  GBytes *contents;
+  GFileCreateFlags flags;
+} Save;
+
+/* Unlike realpath(), this follows a link whose target does not exist yet. */
+static char *
+follow_links (const char *start, GError **error)
+{
+  g_autofree char *path = g_strdup (start);
+
+  for (guint i = 0; i < MAX_LINKS; i++)
+    {
+      g_autofree char *link = g_file_read_link (path, NULL);
+      g_autofree char *folder = NULL;
+
+      if (link == NULL)
+        return g_steal_pointer (&path);
+
+      folder = g_path_get_dirname (path);
+      g_free (path);
+      path = g_path_is_absolute (link) ? g_strdup (link) : g_build_filename (folder, link, NULL);
+    }
+
+  errno = ELOOP;
+  weft_fail_errno (error, _ ("Cannot write"), start);
+
+  return NULL;
+}
+
+static gboolean
+check_replaceable (const char *path, const struct stat *old, GError **error)
+{
+  if (S_ISDIR (old->st_mode))
+    return weft_fail_file (error, G_IO_ERROR_IS_DIRECTORY, _ ("Cannot write"), path,
+                           g_strerror (EISDIR));
+
+  if (S_ISLNK (old->st_mode))
+    return TRUE;
+
+  if (!S_ISREG (old->st_mode))
+    return weft_fail_file (error, G_IO_ERROR_NOT_REGULAR_FILE, _ ("Cannot write"), path,
+                           _ ("Not a regular file"));
+
+  /* A rename would succeed even where the user has made the file read-only. */
+  return faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) == 0 ||
+         weft_fail_errno (error, _ ("Cannot write"), path);
+}
+
+/* Access control lists are among these. Those that the caller may not set are left out. */
+static void
+keep_extended_attributes (WeftDraft *draft)
+{
+#ifdef __linux__
+  g_autofree char *names = g_malloc (XATTR_LIST_MAX);
+  g_autofree char *value = g_malloc (XATTR_SIZE_MAX);
+  gssize length = listxattr (draft->target, names, XATTR_LIST_MAX);
+
+  /* The draft may have inherited from its folder a list that the old file does not have. */
+  fremovexattr (draft->fd, "system.posix_acl_access");
+
+  for (gssize i = 0; i < length; i += strlen (names + i) + 1)
+    {
+      gssize size = getxattr (draft->target, names + i, value, XATTR_SIZE_MAX);
+
+      /* These vouch for the old contents. */
+      if (size >= 0 && !g_strv_contains ((const char *[]){ "security.capability", "security.evm",
+                                                           "security.ima", NULL },
+                                         names + i))
+        fsetxattr (draft->fd, names + i, value, size, 0);
+    }
+#endif
+}
+
+static void
+keep_permissions (WeftDraft *draft, const struct stat *old)
+{
+  mode_t mode = old->st_mode & 07777;
+
+  /* What was granted to an owner or a group that cannot be kept must not pass to another. */
+  if (fchown (draft->fd, old->st_uid, old->st_gid) < 0)
+    {
+      mode &= ~(S_ISUID | S_ISGID);
+      if (fchown (draft->fd, (uid_t) -1, old->st_gid) < 0)
+        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+    }
+
+  keep_extended_attributes (draft);
+
+  /* This fails only on a file system that has no modes. */
+  fchmod (draft->fd, mode);
+}
+
+static gboolean
+save_local (const Save *save, const char *path, GError **error)
+{
+  gboolean afresh = (save->flags & G_FILE_CREATE_REPLACE_DESTINATION) != 0;
+  g_autofree char *target = afresh ? g_strdup (path) : follow_links (path, error);
+  g_auto (WeftDraft) draft = WEFT_DRAFT_INIT;
+  gboolean exists, private;
+  struct stat old;
+
+  if (target == NULL)
+    return FALSE;
+
+  exists = lstat (target, &old) == 0;
+  if (!exists && errno != ENOENT)
+    return weft_fail_errno (error, _ ("Cannot write"), path);
+
+  private = (exists && !afresh) || (save->flags & G_FILE_CREATE_PRIVATE) != 0;
+  if ((exists && !check_replaceable (target, &old, error)) ||
+      !weft_draft_open (&draft, target, private ? 0600 : 0666, error) ||
+      !weft_draft_write (&draft, g_bytes_get_data (save->contents, NULL),
+                         g_bytes_get_size (save->contents), error))
+    return FALSE;
+
+  if (exists && !afresh)
+    keep_permissions (&draft, &old);
+
+  return weft_draft_commit (&draft, exists && old.st_size > 0, TRUE, error);
+}
+
+/* Closing with a cancelled GCancellable is GIO's way to give up a replacement. */
+static void
+abandon (GOutputStream *stream)
+{
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+
+  g_cancellable_cancel (cancelled);
+  g_output_stream_close (stream, cancelled, NULL);
+}
+
+static gboolean
+write_and_close (GOutputStream *stream, GBytes *contents, GError **error)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (contents, &size);
+
+  for (gsize done = 0; done < size; done += WEFT_DRAFT_CHUNK)
+    if (!g_output_stream_write_all (stream, data + done, MIN (size - done, WEFT_DRAFT_CHUNK), NULL,
+                                    weft_get_cancellable (), error))
+      return FALSE;
+
+  /* Closing commits. Were it cancellable, it could report failure with the new contents in place. */
+  return weft_check_cancelled (error) && g_output_stream_close (stream, NULL, error);
+}
+
+static gboolean
+save_other (const Save *save, GError **error)
+{
+  GCancellable *cancellable = weft_get_cancellable ();
+  g_autoptr (GError) absence = NULL;
+  g_autoptr (GFileInfo) old =
+      g_file_query_info (save->file, G_FILE_ATTRIBUTE_STANDARD_TYPE,
+                         G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, &absence);
+  g_autoptr (GFileOutputStream) stream =
+      g_file_replace (save->file, NULL, FALSE, save->flags, cancellable, error);
+
+  if (stream == NULL)
+    return FALSE;
+
+  if (write_and_close (G_OUTPUT_STREAM (stream), save->contents, error))
+    return TRUE;
+
+  abandon (G_OUTPUT_STREAM (stream));
+  if (old == NULL && g_error_matches (absence, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+    g_file_delete (save->file, NULL, NULL);
+
+  return FALSE;
+}
+
+static gboolean
+save_file (gpointer data, GError **error)
+{
+  const Save *save = data;
+  g_autofree char *path = weft_file_dup_local_path (save->file);
+
+  return path != NULL ? save_local (save, path, error) : save_other (save, error);
+}
+
+static void
+save_free (gpointer data)
+{
+  Save *save = data;
+
+  g_object_unref (save->file);
+  g_bytes_unref (save->contents);
+  g_free (save);
+}
+
+/**
+ * weft_file_save_future:
+ * @file: the file to create or replace
+ * @contents: what it is to hold
+ * @flags: `G_FILE_CREATE_PRIVATE` keeps a new file from other users;
+ *   `G_FILE_CREATE_REPLACE_DESTINATION` keeps nothing of the old file, and
+ *   replaces a symbolic link instead of its target
+ *
+ * Replaces a file in one step, on another thread. Any thread may call it. A save
+ * that fails or is cancelled leaves the old file whole, and no other file behind.
+ *
+ * A local file keeps its mode and, as far as the caller may set them, its owner,
+ * group and extended attributes. Its other hard links keep the old contents, and
+ * its folder must be writable. Any other file goes through `g_file_replace()`,
+ * and is as atomic as its backend makes that.
+ *
+ * Returns: (transfer full): a future with no result
+ */
+WeftFuture *
+weft_file_save_future (GFile *file, GBytes *contents, GFileCreateFlags flags)
+{
+  Save *save;
+
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+  g_return_val_if_fail (contents != NULL, NULL);
+
+  save = g_new (Save, 1);
+  *save = (Save){ g_object_ref (file), g_bytes_ref (contents), flags };
+
+  return weft_run_in_executor_at (weft_shared_pool_get (WEFT_SHARED_POOL_SLOW_FILES), save_file,
+                                  save, save_free, "weft_file_save", NULL);
+}
+
+/**
+ * weft_file_save: (skip)
+ * @file: the file to create or replace
+ * @contents: what it is to hold
+ * @flags: how to create it
+ * @error: return location for an error
+ *
+ * Awaits [func@Weft.file_save_future]. Only a task may call it.
+ *
+ * Returns: whether the file has the new contents
+ */
+gboolean
+weft_file_save (GFile *file, GBytes *contents, GFileCreateFlags flags, GError **error)
+{
+  g_return_val_if_fail (G_IS_FILE (file), FALSE);
+  g_return_val_if_fail (contents != NULL, FALSE);
+
+  return weft_may_start_work (error) &&
+         weft_await_take (weft_file_save_future (file, contents, flags), NULL, error);
+}
