@@ -424,6 +424,7 @@ gboolean
 weft_future_cancel (WeftFuture *self)
 {
   WeftFuturePrivate *priv;
+  GMainContext *claimed = NULL;
   GError *error = NULL;
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
@@ -441,10 +442,11 @@ weft_future_cancel (WeftFuture *self)
   if (atomic_fetch_or (&priv->flags, WEFT_FUTURE_CANCELLING) & WEFT_FUTURE_CANCELLING)
     return TRUE;
 
-  if (weft_loop_is_local (priv->loop))
+  if (weft_thread.frame.loop == priv->loop || (claimed = weft_loop_claim (priv->loop)) != NULL)
     WEFT_FUTURE_GET_CLASS (self)->request_stop (self);
   else
     errand_start (self, deliver_stop);
+  g_clear_pointer (&claimed, g_main_context_release);
 
   return TRUE;
 }

@@ -116,6 +116,10 @@ weft_loop_is_home (WeftLoop *self)
   return atomic_load_explicit (&self->home, memory_order_relaxed) == &weft_thread;
 }
 
+/* Keeps other threads from running the loop, if the caller is its thread, so that what belongs to
+ * that thread can be touched between runs too. Returns the context to release, or NULL. */
+GMainContext *weft_loop_claim (WeftLoop *self);
+
 gboolean weft_loop_schedule_from_outside (WeftLoop *self, guint lane, WeftWork *work);
 
 /* Queues @work, never runs it. Returns FALSE, and does nothing, once the loop is closed. */

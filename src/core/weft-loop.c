@@ -119,6 +119,24 @@ weft_loop_owns_context (WeftLoop *self)
   return owns;
 }
 
+GMainContext *
+weft_loop_claim (WeftLoop *self)
+{
+  GMainContext *context;
+
+  /* Any other thread would make the loop's own fail to acquire the context. */
+  if (!weft_loop_is_home (self) && !weft_loop_is_local (self))
+    return NULL;
+
+  g_mutex_lock (&self->lock);
+  context = self->context;
+  if (context != NULL && !g_main_context_acquire (context))
+    context = NULL;
+  g_mutex_unlock (&self->lock);
+
+  return context;
+}
+
 /**
  * weft_loop_get_for_context:
  * @context: (nullable): a context, or `NULL` for the global default one

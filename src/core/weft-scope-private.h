@@ -43,7 +43,7 @@ struct _WeftScopeState
 void weft_scope_state_init (WeftScopeState *scope, WeftLoop *loop, WeftScopeChildFunc child_done);
 
 /* weft_scope_add() with a @tag for the child function. */
-void weft_scope_state_add (WeftScopeState *scope, WeftFuture *child, gpointer tag);
+void weft_scope_state_add (WeftScopeState *scope, WeftFuture *future, gpointer tag);
 
 /* Observes how @child ended. The first failure is kept and cancels the scope; later ones are
  * reported. A child that was cancelled is no failure. */

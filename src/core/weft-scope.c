@@ -82,27 +82,20 @@ child_ended (WeftWork *work)
   g_autofree WeftScopeChild *child = weft_container_of (work, WeftScopeChild, listener.waiter.work);
   WeftScopeState *scope = child->listener.waiter.owner;
   WeftFuture *future = child->listener.future;
+  gboolean joined = scope->joiner != NULL; /* if not, the child function may free the scope */
 
   if (WEFT_IS_TASK (future) && WEFT_TASK (future)->parent == scope)
     WEFT_TASK (future)->parent = NULL;
 
   weft_list_remove (&scope->children, &child->link);
-  if (scope->child_done == NULL)
+  scope->n_children--;
+  if (scope->child_done != NULL)
+    scope->child_done (scope, future, child->tag);
+  else
     weft_scope_state_take_outcome (scope, future);
 
-  /* A scope that has a joiner is not freed by its child function. */
-  scope->n_children--;
-  if (scope->joiner == NULL && scope->child_done != NULL)
-    {
-      scope->child_done (scope, future, child->tag);
-    }
-  else if (scope->joiner != NULL)
-    {
-      if (scope->child_done != NULL)
-        scope->child_done (scope, future, child->tag);
-      if (scope->n_children == 0 && scope->joiner != NULL)
-        weft_waiter_wake (g_steal_pointer (&scope->joiner));
-    }
+  if (joined && scope->n_children == 0 && scope->joiner != NULL)
+    weft_waiter_wake (g_steal_pointer (&scope->joiner));
 
   weft_future_release (future);
 }

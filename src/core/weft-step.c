@@ -193,6 +193,7 @@ task_run_first_now (WeftTask *self)
 {
   WeftLoop *loop = self->loop;
   WeftFrame outer = weft_thread.frame;
+  GMainContext *claimed;
   WeftSlice slice;
 
   if (outer.loop == loop)
@@ -203,7 +204,8 @@ task_run_first_now (WeftTask *self)
       return TRUE;
     }
 
-  if (!(weft_loop_is_home (loop) || weft_loop_is_local (loop)) || !weft_loop_acquire (loop, NULL))
+  claimed = weft_loop_claim (loop);
+  if (claimed == NULL)
     return FALSE;
 
   weft_loop_begin_slice (loop, &slice, loop->budget);
@@ -211,7 +213,7 @@ task_run_first_now (WeftTask *self)
   weft_loop_end_slice (loop, &slice);
   if (loop->sleeping)
     weft_loop_wake (loop);
-  g_main_context_release (loop->context);
+  g_main_context_release (claimed);
 
   return TRUE;
 }
@@ -229,6 +231,7 @@ weft_task_request_stop (WeftFuture *future)
   WeftTask *self = WEFT_TASK (future);
   WeftScopeState *outermost = self->scope;
 
+  self->cancelled = TRUE;
   weft_task_ensure_started (future);
   if (self->extra != NULL && self->extra->cancellable != NULL)
     weft_forward_cancel (self->extra->cancellable);

@@ -41,6 +41,7 @@ struct _WeftTask
   gpointer fiber;        /* while its step is running on one */
   guint8 state;          /* a WeftTaskState */
   atomic_bool started;
+  guint8 cancelled; /* unlike the future's flag, no other thread changes it during a step */
   guint8 lane;
   guint8 paused;        /* the step gave up its turn */
   guint8 await_refused; /* the stackless await began in a cancelled task */
@@ -67,10 +68,7 @@ WeftTaskExtra *weft_task_ensure_extra (WeftTask *self);
 static inline gboolean
 weft_task_is_cancelled_here (WeftTask *self)
 {
-  if (self->scope != NULL)
-    return self->scope->cancelled;
-
-  return weft_future_has_flag (self, WEFT_FUTURE_CANCELLING);
+  return self->scope != NULL ? self->scope->cancelled : self->cancelled;
 }
 
 /* Sets the error of an await that cancellation cut short. Returns FALSE. */

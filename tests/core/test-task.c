@@ -210,6 +210,14 @@ test_cancelled_waiter_leaves_others (void)
   g_assert_cmpint (weft_future_get_int (WEFT_FUTURE (staying), NULL), ==, 5);
 }
 
+/* On the default context, which the main thread does not own between runs. */
+static void
+test_cancel_between_runs_is_immediate (void)
+{
+  test_cancelled_waiter_leaves_others ();
+  g_assert_true (weft_loop_close (weft_loop_get_current (), WEFT_FOREVER, NULL));
+}
+
 static gboolean
 sleep_with_cancellable (gpointer kept, GError **error)
 {
@@ -388,6 +396,8 @@ main (int argc, char **argv)
   test_add_task ("/task/cancel-passes-down-long-chain", WEFT_CLOCK_AUTO,
                  test_cancel_passes_down_long_chain);
   test_add ("/task/hop-reaches-native-stack", WEFT_CLOCK_AUTO, test_hop_reaches_native_stack);
+
+  g_test_add_func ("/task/cancel-between-runs-is-immediate", test_cancel_between_runs_is_immediate);
 
   return g_test_run ();
 }
