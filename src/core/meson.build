@@ -27,6 +27,7 @@ weft_sources += files(
   'weft-report.c',
   'weft-run.c',
   'weft-scope.c',
+  'weft-settle.c',
   'weft-step.c',
   'weft-task.c',
   'weft-time.c',

@@ -139,6 +139,9 @@ gboolean weft_future_unlisten (WeftFutureWaiter *listener);
 /* Between the files of the future. */
 void weft_future_wake_waiters (WeftFuture *self);
 gboolean weft_future_is_watched (WeftFuture *self);
+void weft_future_notify_done (WeftFuture *self);
+void weft_future_post (WeftFuture *self, void (*func) (WeftFuture *future));
+void weft_value_release (WeftLoop *loop, GValue *value);
 void weft_future_drop_callbacks (WeftFuture *self);
 void weft_future_watch_failure (WeftFuture *self);
 void weft_future_reset (WeftFuture *self);

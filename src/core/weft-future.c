@@ -25,12 +25,6 @@ enum
   N_PROPS,
 };
 
-typedef struct
-{
-  WeftWork work;
-  WeftFuture *future;
-} Errand;
-
 static GParamSpec *props[N_PROPS];
 static guint notify_signal;
 static const GValue no_result = { .g_type = G_TYPE_POINTER };
@@ -40,77 +34,19 @@ int weft_future_private_offset;
 
 G_DEFINE_TYPE_WITH_PRIVATE (WeftFuture, weft_future, G_TYPE_OBJECT)
 
-/* Has the future's loop run @run, which ends with errand_end(). */
-static void
-errand_start (WeftFuture *self, WeftWorkFunc run)
+void
+weft_future_notify_done (WeftFuture *self)
 {
-  Errand *errand = g_new (Errand, 1);
-
-  errand->future = g_object_ref (self);
-  if (!weft_loop_schedule (weft_future_get_private (self)->loop, &errand->work, run))
-    {
-      g_object_unref (self);
-      g_free (errand);
-    }
-}
-
-static WeftFuture *
-errand_end (WeftWork *work)
-{
-  g_autofree Errand *errand = (Errand *) work;
-
-  return errand->future;
-}
-
-static void
-notify_done (WeftWork *work)
-{
-  g_autoptr (WeftFuture) self = errand_end (work);
-
   g_object_notify_by_pspec (
       G_OBJECT (self), props[weft_future_peek_error (self) != NULL ? PROP_ERROR : PROP_PROGRESS]);
   g_object_notify_by_pspec (G_OBJECT (self), props[PROP_DONE]);
 }
 
 static void
-notify_progress (WeftWork *work)
+notify_progress (WeftFuture *self)
 {
-  g_autoptr (WeftFuture) self = errand_end (work);
-
   weft_future_get_private (self)->flags &= ~WEFT_FUTURE_PROGRESS_QUEUED;
   g_object_notify_by_pspec (G_OBJECT (self), props[PROP_PROGRESS]);
-}
-
-static void
-deliver_stop (WeftWork *work)
-{
-  g_autoptr (WeftFuture) self = errand_end (work);
-
-  if (!weft_future_has_flag (self, WEFT_FUTURE_DONE))
-    WEFT_FUTURE_GET_CLASS (self)->request_stop (self);
-}
-
-static void
-free_value (gpointer value)
-{
-  g_value_unset (value);
-  g_free (value);
-}
-
-/* A value that owns something may hold the last reference to a widget. */
-static void
-release_value (WeftLoop *loop, GValue *value)
-{
-  GValue moved = *value;
-
-  *value = (GValue) G_VALUE_INIT;
-  if (G_VALUE_TYPE (&moved) <= G_TYPE_DOUBLE)
-    return;
-
-  if (weft_loop_is_home (loop))
-    g_value_unset (&moved);
-  else
-    weft_loop_dispose_of (loop, g_memdup2 (&moved, sizeof moved), free_value);
 }
 
 gboolean
@@ -126,7 +62,7 @@ weft_future_reset (WeftFuture *self)
 {
   WeftFuturePrivate *priv = weft_future_get_private (self);
 
-  release_value (priv->loop, &priv->value);
+  weft_value_release (priv->loop, &priv->value);
   if (priv->error != NULL)
     g_clear_error (&priv->error);
   if (priv->owns_name)
@@ -136,87 +72,6 @@ weft_future_reset (WeftFuture *self)
   atomic_store_explicit (&priv->progress, 0, memory_order_relaxed);
   priv->sealed = priv->owns_name = priv->scoped = FALSE;
   priv->name = priv->site = NULL;
-}
-
-gboolean
-weft_future_settle (gpointer self, GValue *value, GError *error)
-{
-  WeftFuturePrivate *priv = weft_future_get_private (self);
-  gboolean foreign = !weft_loop_is_home (priv->loop);
-  gboolean first;
-
-  /* The thread that is woken may drop what it takes for the last reference. */
-  if (foreign)
-    g_object_ref (self);
-
-  g_mutex_lock (&priv->lock);
-  first = !weft_future_has_flag (self, WEFT_FUTURE_DONE);
-  if (first)
-    {
-      priv->error = error;
-      if (value != NULL && error == NULL)
-        {
-          priv->value = *value;
-          *value = (GValue) G_VALUE_INIT;
-        }
-      priv->flags |= WEFT_FUTURE_DONE;
-
-      if (weft_future_is_watched (self))
-        errand_start (self, notify_done);
-      weft_future_wake_waiters (self);
-    }
-  g_mutex_unlock (&priv->lock);
-
-  if (value != NULL)
-    release_value (priv->loop, value);
-  if (error != NULL && !first)
-    g_error_free (error);
-  else if (error != NULL && !weft_future_has_flag (self, WEFT_FUTURE_OBSERVED) &&
-           !weft_error_is_cancelled (error))
-    weft_future_watch_failure (self);
-
-  if (foreign)
-    g_object_unref (self);
-
-  return first;
-}
-
-gboolean
-weft_future_begin_work (gpointer self)
-{
-  WeftFuturePrivate *priv = weft_future_get_private (self);
-
-  priv->sealed = TRUE;
-  if (G_UNLIKELY (priv->loop->closed))
-    {
-      weft_future_settle (
-          self, NULL,
-          g_error_new_literal (WEFT_ERROR, WEFT_ERROR_CLOSED, _ ("The loop is closed")));
-      return FALSE;
-    }
-
-  g_object_ref (self);
-  g_mutex_lock (&priv->loop->lock);
-  weft_list_append (&priv->loop->active, &priv->link);
-  g_mutex_unlock (&priv->loop->lock);
-
-  return TRUE;
-}
-
-void
-weft_future_end_work (gpointer self, GError *error)
-{
-  WeftFuturePrivate *priv = weft_future_get_private (self);
-
-  if (error != NULL)
-    release_value (priv->loop, &priv->value);
-
-  g_mutex_lock (&priv->loop->lock);
-  weft_list_remove (&priv->loop->active, &priv->link);
-  g_mutex_unlock (&priv->loop->lock);
-
-  weft_future_settle (self, NULL, error);
-  weft_future_release (self);
 }
 
 gpointer
@@ -337,118 +192,6 @@ weft_future_get_loop (WeftFuture *self)
   g_return_val_if_fail (WEFT_IS_FUTURE (self), NULL);
 
   return weft_future_get_private (self)->loop;
-}
-
-gboolean
-weft_future_settle_from_outside (WeftFuture *self, GValue *value, GError *error)
-{
-  if (G_LIKELY (!weft_future_get_private (self)->sealed))
-    return weft_future_settle (self, value, error);
-
-  g_critical ("A %s is settled by its own work; cancel it instead", G_OBJECT_TYPE_NAME (self));
-  g_clear_pointer (&value, g_value_unset);
-  g_clear_error (&error);
-
-  return FALSE;
-}
-
-/**
- * weft_future_set_result:
- * @self: a future
- * @value: (nullable): the result, which is copied, or `NULL` for none
- *
- * Settles the future as succeeded. Callbacks and waiters are queued on their
- * loops; none runs before this returns.
- *
- * Returns: `FALSE` if the future had already settled
- */
-gboolean
-weft_future_set_result (WeftFuture *self, const GValue *value)
-{
-  GValue copy = G_VALUE_INIT;
-
-  g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
-
-  return weft_future_settle_from_outside (self, weft_value_copy (value, &copy), NULL);
-}
-
-/**
- * weft_future_set_error:
- * @self: a future
- * @error: the failure, which is copied
- *
- * Settles the future as failed.
- *
- * Returns: `FALSE` if the future had already settled
- */
-gboolean
-weft_future_set_error (WeftFuture *self, const GError *error)
-{
-  g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
-  g_return_val_if_fail (error != NULL, FALSE);
-
-  return weft_future_settle_from_outside (self, NULL, g_error_copy (error));
-}
-
-/**
- * weft_future_set_from:
- * @self: a future
- * @source: a future that has settled
- *
- * Settles the future with the outcome of @source, which that observes.
- *
- * Returns: `FALSE` if the future had already settled
- */
-gboolean
-weft_future_set_from (WeftFuture *self, WeftFuture *source)
-{
-  g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
-  g_return_val_if_fail (weft_future_is_done (source), FALSE);
-
-  if (weft_future_peek_error (source) != NULL)
-    return weft_future_set_error (self, weft_future_get_error (source));
-
-  return weft_future_set_result (self, weft_future_peek_value (source));
-}
-
-/**
- * weft_future_cancel:
- * @self: a future
- *
- * Cancels a plain future at once. A future with work behind it only passes the
- * request on: it settles when the work has stopped, and may still succeed.
- *
- * Returns: `FALSE` if the future had already settled
- */
-gboolean
-weft_future_cancel (WeftFuture *self)
-{
-  WeftFuturePrivate *priv;
-  GMainContext *claimed = NULL;
-  GError *error = NULL;
-
-  g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
-
-  priv = weft_future_get_private (self);
-  if (weft_future_has_flag (self, WEFT_FUTURE_DONE))
-    return FALSE;
-
-  if (!weft_future_has_work (self))
-    {
-      weft_fail_cancelled (&error);
-      return weft_future_settle (self, NULL, error);
-    }
-
-  if (atomic_fetch_or (&priv->flags, WEFT_FUTURE_CANCELLING) & WEFT_FUTURE_CANCELLING)
-    return TRUE;
-
-  if (weft_thread.frame.loop == priv->loop || (claimed = weft_loop_claim (priv->loop)) != NULL)
-    WEFT_FUTURE_GET_CLASS (self)->request_stop (self);
-  else
-    errand_start (self, deliver_stop);
-  g_clear_pointer (&claimed, g_main_context_release);
-
-  return TRUE;
 }
 
 /**
@@ -635,5 +378,5 @@ weft_future_set_progress (WeftFuture *self, double progress)
   if ((priv->flags & WEFT_FUTURE_PROGRESS_QUEUED) == 0 && weft_future_is_watched (self) &&
       (atomic_fetch_or (&priv->flags, WEFT_FUTURE_PROGRESS_QUEUED) & WEFT_FUTURE_PROGRESS_QUEUED) ==
           0)
-    errand_start (self, notify_progress);
+    weft_future_post (self, notify_progress);
 }
