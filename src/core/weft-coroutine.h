@@ -8,10 +8,10 @@ G_BEGIN_DECLS
 
 /**
  * WeftStep:
- * @WEFT_STEP_FAIL: the coroutine failed; see [func@Weft.step_fail]
- * @WEFT_STEP_RETURN: the coroutine is finished; see [func@Weft.step_return]
- * @WEFT_STEP_AWAIT: the coroutine waits; see [func@Weft.step_await] and [func@Weft.step_pause]
- * @WEFT_STEP_YIELD: the coroutine gives its consumer a value; see [func@Weft.step_yield]
+ * @WEFT_STEP_FAIL: the coroutine failed; see [func@Weft.Step.fail]
+ * @WEFT_STEP_RETURN: the coroutine is finished; see [func@Weft.Step.return]
+ * @WEFT_STEP_AWAIT: the coroutine waits; see [func@Weft.Step.await] and [func@Weft.Step.pause]
+ * @WEFT_STEP_YIELD: the coroutine gives its consumer a value; see [func@Weft.Step.yield]
  *
  * How one step of a coroutine ended.
  */

@@ -136,7 +136,7 @@ weft_future_class_init (WeftFutureClass *klass)
       g_param_spec_boolean ("done", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 
   /**
-   * WeftFuture:error: (nullable)
+   * WeftFuture:error:
    *
    * Why the future failed. Reading it observes the failure.
    */

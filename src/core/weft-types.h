@@ -35,6 +35,6 @@ typedef void (*WeftCallback) (gpointer data);
  *
  * A duration or a deadline that never passes.
  */
-#define WEFT_FOREVER G_MAXINT64
+#define WEFT_FOREVER G_GINT64_CONSTANT (0x7fffffffffffffff) /* the scanner cannot read G_MAXINT64 */
 
 G_END_DECLS

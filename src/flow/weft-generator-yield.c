@@ -198,7 +198,7 @@ weft_generator_yield (const GValue *item, GValue *sent, GError **error)
  * @item: (nullable): the item, which is copied
  *
  * Starts [func@Weft.Generator.yield], from a step of a generator's body.
- * Awaiting the future is the same as ending the step with [func@Weft.step_yield].
+ * Awaiting the future is the same as ending the step with [func@Weft.Step.yield].
  *
  * Returns: (transfer full): a future for what the consumer sends
  */

@@ -114,7 +114,7 @@ weft_generator_new_at (
  * @coroutine: a coroutine that no task has been given
  *
  * Makes a generator of the values that @coroutine yields. One that is stackless
- * ends a step with [func@Weft.step_yield], and is resumed with what the consumer
+ * ends a step with [func@Weft.Step.yield], and is resumed with what the consumer
  * sends or throws.
  *
  * Returns: (transfer full): the generator
