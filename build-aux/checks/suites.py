@@ -18,7 +18,8 @@ C_ONLY = ["-Dintrospection=disabled", "-Dexamples=disabled"]
 WITHOUT_PROJECT = ["--no-suite=project"]
 
 NEWEST_PACKAGES = [
-    *("glib", "gtk4", "gobject-introspection", "pygobject", "python", "meson", "pkg-config"),
+    *("glib", "gtk4", "gobject-introspection", "pygobject", "meson", "pkg-config"),
+    "python>=3.14",  # the first to check the stack pointer, which fibers move
     # What their pkg-config files require.
     *("expat", "zlib", "liblzma-devel", "xorg-xorgproto"),
 ]
@@ -126,7 +127,8 @@ def newest(tally: Tally) -> None:
         "LDFLAGS": shlex.quote(f"-Wl,-rpath,{prefix / 'lib'}"),
     }
     versions = run(["pkg-config", "--modversion", "glib-2.0", "gtk4", "pygobject-3.0"], env)
-    print("   GLib, GTK, PyGObject:", ", ".join(versions.stdout.split()), flush=True)
+    python = run(["python3", "--version"], env).stdout.strip()
+    print(f"   GLib, GTK and PyGObject {', '.join(versions.stdout.split())}; {python}", flush=True)
 
     # The system's Vala and GJS belong to the system's GLib.
     options = ["-Dgtk=enabled", "-Dintrospection=enabled", "-Dvapi=disabled"]
