@@ -181,7 +181,8 @@ test_misuse (void)
   test_assert_fails (weft_lock_acquire (lock, &error), WEFT_ERROR, WEFT_ERROR_DEADLOCK);
   weft_lock_release (lock);
 
-  holder = weft_spawn_eager (forget_to_release, lock, NULL);
+  holder = weft_spawn (forget_to_release, lock, NULL);
+  test_settle ();
   g_test_expect_message ("Weft", G_LOG_LEVEL_CRITICAL, "*another task*");
   weft_lock_release (lock);
   g_test_assert_expected_messages ();
