@@ -17,6 +17,7 @@ bench_env = {'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory', 'LC_ALL': 'C
 
 # 'future' is bench-future.c; the value is what else it depends on.
 c_benchmarks = {}
+c_benchmarks += {'sync': []}
 
 # run.py runs every test of the suite 'benchmarks'. As a test, a program only lists its rows.
 foreach name, dependencies: c_benchmarks
