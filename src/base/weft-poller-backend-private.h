@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <sys/types.h>
+
 #include "weft-poller-private.h"
 
 /* What the poller knows about one descriptor number. A slot never moves. */
@@ -12,11 +14,14 @@ typedef struct
   guint64 file_id;    /* of the file that the backend has under this number, if known */
   guint32 generation; /* tells that file's events from those of an earlier one */
   WeftLink link;      /* for the backend */
+  dev_t device;
+  ino_t inode;
 } WeftPollSlot;
 
 struct _WeftPoller
 {
   GSource *source;
+  GSource *audit;
   GPtrArray *slots; /* by descriptor number */
   guint n_watches;
 
@@ -36,6 +41,9 @@ void weft_poller_fire (WeftPoller *poller, WeftPollSlot *slot, GIOCondition read
 void weft_poller_start_polling (WeftPoller *poller, GPollFD *poll);
 void weft_poller_stop_polling (WeftPoller *poller, GPollFD *poll);
 
+void weft_poller_start_audit (WeftPoller *poller);
+void weft_poller_stop_audit (WeftPoller *poller);
+
 /* A backend defines these, weft_poller_is_ready() and weft_poller_collect(). */
 
 /* Prepares for @watch, which is not in @slot yet. Returns 0, EPERM for a file that is always
@@ -44,6 +52,9 @@ int weft_poller_backend_arm (WeftPoller *poller, WeftPollSlot *slot, WeftWatch *
 
 /* Called after watches have left @slot. */
 void weft_poller_backend_relax (WeftPoller *poller, WeftPollSlot *slot);
+
+/* Whether the number of @slot, which has watches, still stands for the file that they are on. */
+gboolean weft_poller_backend_verify (WeftPoller *poller, WeftPollSlot *slot);
 
 void weft_poller_backend_attach (WeftPoller *poller);
 void weft_poller_backend_close (WeftPoller *poller);

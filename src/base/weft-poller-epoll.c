@@ -78,6 +78,16 @@ weft_poller_backend_relax (WeftPoller *poller, WeftPollSlot *slot)
 {
 }
 
+gboolean
+weft_poller_backend_verify (WeftPoller *poller, WeftPollSlot *slot)
+{
+  if (control (poller, EPOLL_CTL_MOD, slot, slot->poll.events) == 0)
+    return TRUE;
+
+  slot->file_id = 0;
+  return FALSE;
+}
+
 void
 weft_poller_backend_attach (WeftPoller *poller)
 {

@@ -2,6 +2,9 @@
 
 /* The portable backend: each descriptor that has a watch is one of those that GLib polls. */
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "weft-poller-backend-private.h"
 
 #define BATCH_SIZE 256
@@ -12,16 +15,29 @@ slot_from_link (WeftLink *link)
   return weft_container_of (link, WeftPollSlot, link);
 }
 
+gboolean
+weft_poller_backend_verify (WeftPoller *poller, WeftPollSlot *slot)
+{
+  struct stat status;
+
+  return fstat (slot->poll.fd, &status) == 0 && status.st_dev == slot->device &&
+         status.st_ino == slot->inode;
+}
+
 int
 weft_poller_backend_arm (WeftPoller *poller, WeftPollSlot *slot, WeftWatch *watch)
 {
-  /* The number has passed to another file, so any other watch here is on one that was closed. */
-  if (watch->file_id != 0 && slot->file_id != 0 && watch->file_id != slot->file_id)
+  struct stat status;
+
+  if (!weft_list_is_empty (&slot->watches) && !weft_poller_backend_verify (poller, slot))
     weft_poller_fire (poller, slot, G_IO_NVAL);
 
+  if (fstat (slot->poll.fd, &status) < 0)
+    return errno;
+
+  slot->device = status.st_dev;
+  slot->inode = status.st_ino;
   slot->poll.events |= watch->events | G_IO_HUP | G_IO_ERR;
-  if (watch->file_id != 0)
-    slot->file_id = watch->file_id;
 
   if (!weft_list_holds (&poller->polled, &slot->link))
     {
@@ -41,7 +57,6 @@ weft_poller_backend_relax (WeftPoller *poller, WeftPollSlot *slot)
     {
       weft_list_remove (&poller->polled, &slot->link);
       weft_poller_stop_polling (poller, &slot->poll);
-      slot->file_id = 0;
     }
 }
 
@@ -92,8 +107,12 @@ weft_poller_collect (WeftPoller *poller)
 
       for (guint i = 0; i < n_polls; i++)
         {
+          WeftPollSlot *slot = weft_poller_get_slot (poller, polls[i].fd);
+
           if (polls[i].revents != 0)
-            weft_poller_fire (poller, weft_poller_get_slot (poller, polls[i].fd), polls[i].revents);
+            weft_poller_fire (poller, slot,
+                              weft_poller_backend_verify (poller, slot) ? polls[i].revents
+                                                                        : G_IO_NVAL);
         }
     }
 }

@@ -26,6 +26,9 @@ struct _WeftWatch
   guint64 file_id;
 };
 
+/* A number for WeftWatch.file_id. Any thread. */
+guint64 weft_poller_new_file_id (void);
+
 /* Opens no descriptor before the first watch. */
 WeftPoller *weft_poller_new (void);
 void weft_poller_free (WeftPoller *poller);

@@ -86,6 +86,14 @@ weft_poller_stop_polling (WeftPoller *poller, GPollFD *poll)
     g_source_remove_poll (poller->source, poll);
 }
 
+guint64
+weft_poller_new_file_id (void)
+{
+  static _Atomic guint64 last_id;
+
+  return ++last_id;
+}
+
 WeftPoller *
 weft_poller_new (void)
 {
@@ -100,6 +108,7 @@ weft_poller_new (void)
 void
 weft_poller_free (WeftPoller *poller)
 {
+  weft_poller_stop_audit (poller);
   weft_poller_backend_close (poller);
   g_ptr_array_unref (poller->slots);
   g_free (poller);
@@ -108,8 +117,12 @@ weft_poller_free (WeftPoller *poller)
 void
 weft_poller_set_source (WeftPoller *poller, GSource *source)
 {
+  weft_poller_stop_audit (poller);
   poller->source = source;
   weft_poller_backend_attach (poller);
+
+  if (poller->n_watches > 0 && has_live_source (poller))
+    weft_poller_start_audit (poller);
 }
 
 gboolean
@@ -124,6 +137,8 @@ weft_poller_add (WeftPoller *poller, WeftWatch *watch, GError **error)
     {
       weft_list_append (&slot->watches, &watch->link);
       poller->n_watches++;
+      if (G_UNLIKELY (poller->audit == NULL) && has_live_source (poller))
+        weft_poller_start_audit (poller);
       return TRUE;
     }
 
