@@ -1,1 +1,38 @@
 c_tests += 'io/call'
+
+io_test_inputs = []
+openssl = find_program('openssl', required: false)
+if openssl.found()
+  io_test_inputs += custom_target('test-certificate',
+    output: ['certificate.pem', 'key.pem'],
+    command: [
+      openssl, 'req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes',
+      '-days', '3650', '-subj', '/CN=localhost',
+      '-addext', 'subjectAltName=DNS:localhost,IP:127.0.0.1',
+      '-out', '@OUTPUT0@', '-keyout', '@OUTPUT1@',
+    ],
+  )
+endif
+
+io_support = static_library('io-support', 'io-support.c',
+  c_args: [
+    '-DCERTIFICATE="@0@"'.format(meson.current_build_dir() / 'certificate.pem'),
+    '-DKEY="@0@"'.format(meson.current_build_dir() / 'key.pem'),
+  ],
+  dependencies: test_support_dep,
+)
+
+# The value is what else a test depends on.
+io_tests = {'dbus': [], 'export': [], 'line': [], 'signal': [], 'socket': [], 'stream': [], 'unix': []}
+soup_dep = dependency('libsoup-3.0', version: '>= 3.2', required: false, include_type: 'system')
+if soup_dep.found()
+  io_tests += {'soup': soup_dep}
+endif
+
+foreach name, dependencies: io_tests
+  program = executable('test-io-' + name, 'test-' + name + '.c',
+    link_with: io_support,
+    dependencies: [test_support_dep, dependencies],
+  )
+  test(name, program, suite: 'io', depends: io_test_inputs, env: test_env, protocol: 'tap', timeout: 120)
+endforeach
