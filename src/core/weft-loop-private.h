@@ -78,6 +78,7 @@ struct _WeftLoop
   atomic_bool sleeping;
   atomic_bool stopping;
   atomic_bool closed;
+  WeftLink link; /* among all loops */
 };
 
 /* Any thread. */

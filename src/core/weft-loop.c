@@ -30,6 +30,8 @@ WEFT_THREAD_LOCAL WeftThread weft_thread;
 
 static GMutex registry_lock;
 static GHashTable *registry; /* GMainContext → WeftLoop */
+static WeftList loops;       /* all that exist, for data/weft-gdb.py */
+static GMutex loops_lock;
 static atomic_uint registry_generation = 1;
 static WeftThread *first_thread;
 
@@ -47,6 +49,10 @@ static void
 weft_loop_finalize (GObject *object)
 {
   WeftLoop *self = WEFT_LOOP (object);
+
+  g_mutex_lock (&loops_lock);
+  weft_list_remove (&loops, &self->link);
+  g_mutex_unlock (&loops_lock);
 
   weft_heap_clear (&self->timers);
   weft_poller_free (self->poller);
@@ -79,6 +85,10 @@ weft_loop_init (WeftLoop *self)
   g_mutex_init (&self->lock);
   self->budget = DEFAULT_BUDGET;
   self->poller = weft_poller_new ();
+
+  g_mutex_lock (&loops_lock);
+  weft_list_append (&loops, &self->link);
+  g_mutex_unlock (&loops_lock);
 }
 
 /* Moves the loop to @context, which has no loop, or with NULL takes it off its own. */

@@ -7,7 +7,7 @@ import threading
 import gi
 
 gi.require_version("Probe", "1")
-from gi.repository import Gio, Probe  # noqa: E402
+from gi.repository import Gio, Probe
 
 # Older versions count calls instead, and so take the stack to be as large as a thread's.
 CHECKS_STACK_POINTER = sys.version_info >= (3, 14)

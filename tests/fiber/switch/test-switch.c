@@ -14,20 +14,20 @@
 #define ROUNDS 100
 
 /* The registers that a callee must keep, but for the frame pointer, which the compiler may need. */
+/* clang-format off */
 #if defined(__x86_64__)
 #define INTEGERS(X) X (rbx, 1) X (r12, 2) X (r13, 3) X (r14, 4) X (r15, 5)
 #define DOUBLES(X)
 #elif defined(__aarch64__)
-#define INTEGERS(X)                                                                                \
-  X (x19, 1)                                                                                       \
-  X (x20, 2) X (x21, 3) X (x22, 4) X (x23, 5) X (x24, 6) X (x25, 7) X (x26, 8) X (x27, 9)          \
-      X (x28, 10)
-#define DOUBLES(X)                                                                                 \
-  X (d8, 1) X (d9, 2) X (d10, 3) X (d11, 4) X (d12, 5) X (d13, 6) X (d14, 7) X (d15, 8)
+#define INTEGERS(X) X (x19, 1) X (x20, 2) X (x21, 3) X (x22, 4) X (x23, 5) \
+                    X (x24, 6) X (x25, 7) X (x26, 8) X (x27, 9) X (x28, 10)
+#define DOUBLES(X) X (d8, 1) X (d9, 2) X (d10, 3) X (d11, 4) \
+                   X (d12, 5) X (d13, 6) X (d14, 7) X (d15, 8)
 #else
 #define INTEGERS(X)
 #define DOUBLES(X)
 #endif
+/* clang-format on */
 
 static char stack[256 << 10];
 static WeftRegisters outside;
