@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifdef __clang__
+#define COMPILER "Clang " G_STRINGIFY (__clang_major__)
+#else
+#define COMPILER "GCC " G_STRINGIFY (__GNUC__)
+#endif
+
 /* A first call that lasts this long, in nanoseconds, has warmed itself up. */
 #define LONG_CALL 250e6
 
@@ -20,6 +26,8 @@ typedef struct
   gboolean stopped;
   GString *values;
 } Sample;
+
+static gboolean would_sleep;
 
 static double
 read_clock (clockid_t clock)
@@ -144,6 +152,17 @@ call_repeatedly (Sample *sample, double duration)
   while (read_clock (CLOCK_MONOTONIC) - began < duration);
 }
 
+/* libdex attaches its sources when it is loaded, and they would slow everyone else's turns. */
+static void
+clear_main_context (void)
+{
+  guint last = g_idle_add_once (g_free, NULL);
+
+  for (guint id = 1; id <= last; id++)
+    if (g_main_context_find_source_by_id (NULL, id) != NULL)
+      g_source_remove (id);
+}
+
 /* @args are the size, the seed and the seconds to go on for. */
 static void
 take_sample (const BenchRow *row, const BenchImpl *impl, char **args)
@@ -159,9 +178,13 @@ take_sample (const BenchRow *row, const BenchImpl *impl, char **args)
     .bench.directory = directory != NULL ? directory : g_get_tmp_dir (),
     .bench.data = impl->data,
     .impl = impl,
-    .clock = row->cpu_time ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC,
+    .clock = row->cpu_time || g_getenv ("BENCH_CPU_TIME") != NULL ? CLOCK_PROCESS_CPUTIME_ID
+                                                                  : CLOCK_MONOTONIC,
     .values = values,
   };
+
+  if (strstr (impl->name, "dex") == NULL)
+    clear_main_context ();
 
   if (row->once || !timed)
     call_once (&sample);
@@ -176,6 +199,9 @@ take_sample (const BenchRow *row, const BenchImpl *impl, char **args)
 int
 bench_main (int argc, char **argv, const BenchRow *rows, gsize n_rows)
 {
+  if (argc == 1)
+    puts ("{\"versions\":{\"compiler\":\"" COMPILER "\"}}");
+
   for (const BenchRow *row = rows; row < rows + n_rows; row++)
     {
       if (argc == 1)
@@ -246,6 +272,24 @@ bench_iterate (const guint *pending)
     g_main_context_iteration (NULL, TRUE);
 }
 
+static int
+poll_without_sleeping (GPollFD *fds, guint n_fds, int timeout)
+{
+  int n_ready = g_poll (fds, n_fds, 0);
+
+  would_sleep = timeout != 0 && n_ready == 0;
+  return n_ready;
+}
+
+void
+bench_settle_down (void)
+{
+  g_main_context_set_poll_func (NULL, poll_without_sleeping);
+  for (would_sleep = FALSE; !would_sleep;)
+    g_main_context_iteration (NULL, TRUE);
+  g_main_context_set_poll_func (NULL, NULL);
+}
+
 void
 bench_run_future (WeftFuture *future)
 {
@@ -273,6 +317,32 @@ void
 bench_run_dex_fiber (DexFiberFunc func, gpointer data)
 {
   bench_run_dex_future (dex_scheduler_spawn (NULL, 0, func, data, NULL));
+}
+
+static void
+resolve_promise (gpointer promise)
+{
+  dex_promise_resolve_boolean (promise, TRUE);
+  dex_unref (promise);
+}
+
+DexFuture *
+bench_dex_next_turn (void)
+{
+  DexPromise *promise = dex_promise_new ();
+
+  dex_scheduler_push (dex_scheduler_get_default (), resolve_promise, dex_ref (promise));
+  return DEX_FUTURE (promise);
+}
+
+void
+bench_dex_yield (void)
+{
+#if DEX_MINOR_VERSION >= 2
+  g_assert_true (dex_fiber_yield (NULL));
+#else
+  g_assert_true (dex_await (bench_dex_next_turn (), NULL));
+#endif
 }
 #endif
 

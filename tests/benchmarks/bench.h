@@ -20,6 +20,9 @@
 #define BENCH_UV(func) NULL
 #endif
 
+/* The limit of a metric that must be 0. */
+#define BENCH_ZERO G_MINDOUBLE
+
 typedef struct
 {
   guint size;
@@ -33,7 +36,7 @@ typedef void (*BenchFunc) (Bench *bench);
 
 typedef struct
 {
-  const char *name;   /* Weft's own start with "weft" */
+  const char *name;   /* Weft's own start with "weft", and libdex's hold "dex" */
   BenchFunc func;     /* NULL for an absent peer */
   double target;      /* on a peer: how many times better Weft should be */
   const char *versus; /* on a peer: which form of Weft that is about, if not the first */
@@ -76,6 +79,9 @@ void bench_report_series (Bench *bench, const char *name, GArray *values);
 /* Iterates the default main context until the callbacks have counted @pending down to 0. */
 void bench_iterate (const guint *pending);
 
+/* Iterates it until it would go to sleep. */
+void bench_settle_down (void);
+
 /* Runs @future to its end, which must be success, and drops it. */
 void bench_run_future (WeftFuture *future);
 
@@ -83,6 +89,10 @@ void bench_run_future (WeftFuture *future);
 /* The same for libdex, and for a function on a libdex fiber of the default scheduler. */
 void bench_run_dex_future (DexFuture *future);
 void bench_run_dex_fiber (DexFiberFunc func, gpointer data);
+
+/* The quickest ways that the libdex at hand has to resolve on the next turn, and to yield. */
+DexFuture *bench_dex_next_turn (void);
+void bench_dex_yield (void);
 #endif
 
 /* A field of /proc/self/status that is a size, such as "VmRSS" or "VmHWM", in bytes. */

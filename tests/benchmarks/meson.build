@@ -16,8 +16,15 @@ bench_dep = declare_dependency(
 bench_env = {'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory', 'LC_ALL': 'C.UTF-8'}
 
 # 'future' is bench-future.c; the value is what else it depends on.
-c_benchmarks = {}
+c_benchmarks = {'future': [], 'task': [], 'parked': [], 'timer': []}
 c_benchmarks += {'sync': []}
+if gtk_dep.found()
+  key_deps = [dependency('xtst', required: false), dependency('x11', required: false)]
+  if key_deps[0].found() and key_deps[1].found()
+    key_deps += declare_dependency(compile_args: '-DHAVE_XTEST')
+  endif
+  c_benchmarks += {'frames': [gtk_dep, key_deps]}
+endif
 
 # run.py runs every test of the suite 'benchmarks'. As a test, a program only lists its rows.
 foreach name, dependencies: c_benchmarks

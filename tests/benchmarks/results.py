@@ -10,6 +10,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
+TIMES = "\N{MULTIPLICATION SIGN}"
 TIME: Json = {"name": "time", "unit": "ns"}
 HEADINGS = ["Row", "Size", "Weft", "Peers, and how many times better Weft is", "Targets"]
 
@@ -37,7 +38,7 @@ def is_ours(impl: Json) -> bool:
 
 
 def format_number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 99.5 else f"{round(value, 4):.3g}"
 
 
 def format_value(value: float, unit: str) -> str:
@@ -55,7 +56,9 @@ def describe(impl: Json, metric: Json) -> str:
     value = median(impl, metric)
     if value is not None:
         return f"{impl['name']} {format_value(value, metric.get('unit', ''))}"
-    return f"{impl['name']} {'absent' if impl.get('absent') else impl.get('failure', '–')}"
+    return (
+        f"{impl['name']} {'absent' if impl.get('absent') else impl.get('failure', 'not reported')}"
+    )
 
 
 def advantage(ours: Json, peer: Json, metric: Json) -> float | None:
@@ -85,13 +88,15 @@ def make_line(case: Json, metric: Json, is_first: bool) -> Line:
     for peer in (impl for impl in case["impls"] if not is_ours(impl)):
         form = next((impl for impl in ours if impl["name"] == peer.get("versus")), ours[0])
         ratio = advantage(form, peer, metric)
-        text = describe(peer, metric) + ("" if ratio is None else f" ({format_number(ratio)}×)")
+        text = describe(peer, metric)
+        if ratio is not None:
+            text += f" ({format_number(ratio)}{TIMES})"
         line.peers.append(text)
         if ratio is not None and ratio < 1:
             line.losses.append(text)
         if peer.get("target") and is_first and case["targeted"]:
             met = None if ratio is None else ratio >= peer["target"]
-            line.verdicts.append((f"{peer['target']:g}× {peer['name']}", met))
+            line.verdicts.append((f"{peer['target']:g}{TIMES} {peer['name']}", met))
 
     return line
 

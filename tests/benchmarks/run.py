@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import publish
 import results
 from results import Json
 
@@ -30,11 +31,12 @@ QUICK_SAMPLE_SECONDS = 0.005
 SAMPLE_TIMEOUT_SECONDS = 120
 # An implementation whose samples have taken this long gets no more of them.
 PATIENCE_SECONDS = 2.5
+IN_SESSION = Path(__file__).resolve().parents[1] / "support" / "in-session"
 LIBRARIES = {"glib-2.0": "GLib", "gtk4": "GTK", "libdex-1": "libdex", "libuv": "libuv"}
 
 
 class ProgramError(Exception):
-    pass
+    """Its arguments are a word for the table, and what the program said."""
 
 
 @dataclass
@@ -49,20 +51,21 @@ class Program:
             env={**os.environ, **self.env},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            text=True,
+            stderr=subprocess.PIPE,
+            errors="replace",
             start_new_session=True,
         ) as process:
             try:
-                output, _ = process.communicate(timeout=SAMPLE_TIMEOUT_SECONDS)
+                output, complaints = process.communicate(timeout=SAMPLE_TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
-                raise ProgramError("timed out") from None
+                raise ProgramError("timed out", "") from None
             finally:
                 with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                    os.killpg(process.pid, signal.SIGTERM)
 
         records = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
         if process.returncode != 0 or not records:
-            raise ProgramError("crashed" if process.returncode < 0 else "failed")
+            raise ProgramError("crashed" if process.returncode < 0 else "failed", complaints)
         return records
 
 
@@ -83,35 +86,14 @@ def find_programs(build: Path) -> Iterator[Program]:
 def describe_system(build: Path) -> Json:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
-    compiler = introspect(build, "compilers")["host"]["c"]
     found = {dep["name"]: dep["version"] for dep in introspect(build, "dependencies")}
     return {
         "hardware": f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores",
         "versions": {
             platform.system(): platform.release().split("-")[0],
-            compiler["id"]: compiler["version"],
             **{title: found.get(name, "absent") for name, title in LIBRARIES.items()},
         },
     }
-
-
-@contextlib.contextmanager
-def private_display() -> Iterator[dict[str, str]]:
-    reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
-        os.close(writer)
-        try:
-            with open(reader) as pipe:
-                display = f":{pipe.readline().strip()}"
-            yield {
-                "DISPLAY": display,
-                "GDK_BACKEND": "x11",
-                "GSK_RENDERER": "cairo",
-                "GTK_A11Y": "none",
-            }
-        finally:
-            server.terminate()
 
 
 def choose_sizes(row: Json, options: argparse.Namespace) -> Iterator[tuple[int, bool]]:
@@ -138,23 +120,21 @@ def measure(program: Program, row: Json, size: int, options: argparse.Namespace)
             try:
                 impl["samples"] += program.call(row["row"], impl["name"], size, seed, seconds)[-1:]
             except ProgramError as error:
-                impl["failure"] = str(error)
+                impl["failure"], impl["stderr"] = error.args
             impl["seconds"] += time.monotonic() - began
 
     return impls
 
 
 def run_row(program: Program, row: Json, options: argparse.Namespace) -> Iterator[Json]:
-    with contextlib.ExitStack() as stack:
-        if row.get("display") and shutil.which("Xvfb"):
-            env = stack.enter_context(private_display())
-            program = Program(program.command, {**program.env, **env})
-        elif row.get("display"):
-            row = {**row, "impls": [{**impl, "absent": True} for impl in row["impls"]]}
+    if row.get("display") and shutil.which("Xvfb"):
+        program = Program([str(IN_SESSION), "--display", *program.command], program.env)
+    elif row.get("display"):
+        row = {**row, "impls": [{**impl, "absent": True} for impl in row["impls"]]}
 
-        for size, targeted in choose_sizes(row, options):
-            impls = measure(program, row, size, options)
-            yield {**row, "size": size, "targeted": targeted, "impls": impls}
+    for size, targeted in choose_sizes(row, options):
+        impls = measure(program, row, size, options)
+        yield {**row, "size": size, "targeted": targeted, "impls": impls}
 
 
 def print_cells(cells: list[str]) -> None:
@@ -164,13 +144,14 @@ def print_cells(cells: list[str]) -> None:
 
 def run_all(options: argparse.Namespace) -> Json:
     run: Json = {**describe_system(options.build), "seed": options.seed, "cases": [], "broken": []}
+    run["rough"] = options.quick or options.cpu_time
     print_cells(results.HEADINGS)
 
     for program in find_programs(options.build):
         try:
             records = program.call()
-        except ProgramError:
-            run["broken"].append(program.command[-1])
+        except ProgramError as error:
+            run["broken"].append(f"{program.command[-1]} does not start\n{error.args[1]}")
             continue
         for record in records:
             run["versions"].update(record.get("versions", {}))
@@ -191,7 +172,15 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--repeats", type=int, default=3, help="samples for each median")
     parser.add_argument("--seed", type=int, default=0, help="other than 0, it varies the sizes too")
     parser.add_argument("--json", type=Path, help="instead of BUILD/benchmarks.json")
+    parser.add_argument("--cpu-time", action="store_true", help="time C so, on a busy machine")
     parser.add_argument("--strict", action="store_true", help="fail if a target is missed")
+    parser.add_argument(
+        "--publish",
+        nargs="*",
+        type=publish.load,
+        metavar="JSON",
+        help="rewrite docs/performance.md from this run and from the results of other builds",
+    )
     options = parser.parse_args()
 
     if not (options.build / "meson-info").is_dir():
@@ -207,6 +196,8 @@ def main() -> int:
     os.environ.pop("MALLOC_PERTURB_", None)
     if options.quick:
         os.environ["BENCH_QUICK"] = "1"
+    if options.cpu_time:
+        os.environ["BENCH_CPU_TIME"] = "1"
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as directory:
         os.environ["BENCH_DIRECTORY"] = directory
         run = run_all(options)
@@ -216,8 +207,11 @@ def main() -> int:
     lines = list(results.make_lines(run["cases"]))
     print(f"\n{results.summarize(lines)} Took {time.monotonic() - began:.0f} s. Samples: {path}")
 
-    problems = [f"{name} does not start" for name in run["broken"]] + [
-        f"{case['row']}: {impl['name']} {impl['failure']}"
+    if options.publish is not None:
+        publish.publish([run, *options.publish])
+
+    problems = run["broken"] + [
+        f"{case['row']}: {impl['name']} {impl['failure']}\n{impl['stderr']}"
         for case in run["cases"]
         for impl in case["impls"]
         if "failure" in impl and results.is_ours(impl)
