@@ -54,6 +54,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# Older releases call a variable unused when only its cleanup uses it, as with a GMutexLocker.
+if cc.get_id() == 'clang' and cc.version().version_compare('< 17')
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
+
 # Each folder of src/ adds what it detects; config.h is written after them.
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', gettext_package)
