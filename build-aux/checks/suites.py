@@ -17,9 +17,8 @@ C_ONLY = ["-Dintrospection=disabled", "-Dexamples=disabled"]
 # These look at the tree and the docs, so one configuration is enough for them.
 WITHOUT_PROJECT = ["--no-suite=project"]
 
-NEWEST_PACKAGES = [
+FORGE_PACKAGES = [
     *("glib", "gtk4", "gobject-introspection", "pygobject", "meson", "pkg-config"),
-    "python>=3.14",  # the first to check the stack pointer, which fibers move
     # What their pkg-config files require.
     *("expat", "zlib", "liblzma-devel", "xorg-xorgproto"),
 ]
@@ -113,8 +112,10 @@ def borrow_glib_testing() -> Path:
     return folder
 
 
-def newest(tally: Tally) -> None:
-    prefix = forge.provide(tally, "newest", NEWEST_PACKAGES)
+def run_suite_on_forge(
+    tally: Tally, stage: str, wanted: str, options: list[str], selection: list[str]
+) -> None:
+    prefix = forge.provide(tally, stage, [wanted, *FORGE_PACKAGES])
     if not prefix:
         return
 
@@ -131,8 +132,18 @@ def newest(tally: Tally) -> None:
     print(f"   GLib, GTK and PyGObject {', '.join(versions.stdout.split())}; {python}", flush=True)
 
     # The system's Vala and GJS belong to the system's GLib.
-    options = ["-Dgtk=enabled", "-Dintrospection=enabled", "-Dvapi=disabled"]
-    run_suite(tally, "newest", options, [*slower(2), "--no-suite=js"], env)
+    options = [*options, "-Dgtk=enabled", "-Dintrospection=enabled", "-Dvapi=disabled"]
+    run_suite(tally, stage, options, [*selection, *slower(2), "--no-suite=js"], env)
+
+
+def newest(tally: Tally) -> None:
+    # The newest GLib and the newest Python are seldom built against the same libffi.
+    run_suite_on_forge(tally, "newest-glib", "glib>=2.90", [], [])
+
+    # From 3.14 on Python checks the stack pointer, which fibers move.
+    options = ["-Dexamples=disabled", "-Doptimization=0"]
+    selection = ["--suite=fiber", "--suite=python"]
+    run_suite_on_forge(tally, "newest-python", "python>=3.14", options, selection)
 
 
 def coverage(tally: Tally) -> None:
