@@ -25,6 +25,7 @@ if gtk_dep.found()
   endif
   c_benchmarks += {'frames': [gtk_dep, key_deps]}
 endif
+c_benchmarks += {'flow': []}
 
 # run.py runs every test of the suite 'benchmarks'. As a test, a program only lists its rows.
 foreach name, dependencies: c_benchmarks
