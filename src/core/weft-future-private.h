@@ -87,6 +87,9 @@ weft_future_peek_error (gpointer self)
  * its last user left them. */
 gpointer weft_future_alloc (GType type, WeftSpareKind kind, WeftLoop *loop);
 
+/* Set by the flow layer. Drops what a future of WEFT_SPARE_FLOW holds, before it is kept. */
+extern void (*weft_future_reset_flow) (WeftFuture *self);
+
 /* g_object_unref(), except that a future which nothing else knows of is kept as a spare. */
 void weft_future_release (gpointer self);
 

@@ -7,6 +7,8 @@
 
 #define MAX_SPARES 16384
 
+void (*weft_future_reset_flow) (WeftFuture *self);
+
 /* Weak references, toggle references, object data, bindings and language wrappers all live in the
  * object's data list. With none of those, no signal handler and no other reference, nothing can
  * tell whether the instance was finalized. */
@@ -53,6 +55,8 @@ weft_future_release (gpointer self)
       return;
     }
 
+  if (priv->spare_kind == WEFT_SPARE_FLOW)
+    weft_future_reset_flow (self);
   weft_future_reset (self);
   weft_list_append (&loop->spares[priv->spare_kind].list, &priv->link);
   loop->spares[priv->spare_kind].length++;

@@ -103,7 +103,7 @@ chain_release (WeftFlow *flow)
 {
   Chain *self = (Chain *) flow;
 
-  g_clear_object (&self->source);
+  g_clear_pointer (&self->source, weft_future_release);
   g_clear_object (&self->watched);
   if (self->notify != NULL)
     self->notify (self->data);

@@ -52,6 +52,7 @@ struct _WeftFlow
   WeftFuture *future;
   WeftFuture *origin; /* the child whose outcome is the flow's */
   WeftFuture *followed;
+  WeftTimer follow_timer;
   gulong progress_handler;
   WeftWork work;
   guint8 begun;

@@ -4,6 +4,9 @@
 
 #include "weft-task-private.h"
 
+/* A signal handler costs more than the whole of a short piece of work, whose progress no one sees. */
+#define FOLLOW_DELAY (16 * G_TIME_SPAN_MILLISECOND)
+
 #define WEFT_TYPE_FLOW_FUTURE (weft_flow_future_get_type ())
 G_DECLARE_FINAL_TYPE (WeftFlowFuture, weft_flow_future, WEFT, FLOW_FUTURE, WeftFuture)
 
@@ -22,6 +25,7 @@ unfollow (WeftFlow *flow)
   if (flow->followed == NULL)
     return;
 
+  weft_loop_stop_timer (flow->scope.loop, &flow->follow_timer);
   g_clear_signal_handler (&flow->progress_handler, flow->followed);
   flow->followed = NULL;
 }
@@ -30,6 +34,16 @@ static void
 copy_progress (WeftFuture *child, GParamSpec *pspec, WeftFlow *flow)
 {
   weft_future_set_progress (flow->future, weft_future_get_progress (child));
+}
+
+static void
+watch_progress (WeftTimer *timer)
+{
+  WeftFlow *flow = weft_container_of (timer, WeftFlow, follow_timer);
+
+  flow->progress_handler =
+      g_signal_connect (flow->followed, "notify::progress", G_CALLBACK (copy_progress), flow);
+  copy_progress (flow->followed, NULL, flow);
 }
 
 static void
@@ -51,13 +65,16 @@ end (WeftFlow *flow)
 
   if (flow->origin != NULL)
     {
-      if (weft_future_peek_error (flow->origin) != NULL)
-        error = g_error_copy (weft_future_peek_error (flow->origin));
+      WeftFuture *child = flow->origin;
+
+      if (weft_future_peek_error (child) != NULL)
+        error = g_error_copy (weft_future_peek_error (child));
       else
-        weft_value_copy (weft_future_peek_value (flow->origin), result);
+        weft_value_copy (weft_future_peek_value (child), result);
 
       /* Only the first of a line of flows is kept, so that the line can be freed as it goes. */
-      g_set_object (&flow->origin, weft_future_get_origin (flow->origin));
+      flow->origin = g_object_ref (weft_future_get_origin (child));
+      weft_future_release (child);
     }
   else if (flow->funcs->conclude != NULL)
     flow->funcs->conclude (flow, result, &error);
@@ -209,12 +226,18 @@ weft_flow_future_request_stop (WeftFuture *future)
 }
 
 static void
+weft_flow_future_reset (WeftFuture *future)
+{
+  g_autofree WeftFlow *flow = g_steal_pointer (&WEFT_FLOW_FUTURE (future)->flow);
+
+  if (flow != NULL)
+    g_clear_pointer (&flow->origin, weft_future_release);
+}
+
+static void
 weft_flow_future_finalize (GObject *object)
 {
-  WeftFlow *flow = WEFT_FLOW_FUTURE (object)->flow;
-
-  g_clear_object (&flow->origin);
-  g_free (flow);
+  weft_flow_future_reset (WEFT_FUTURE (object));
 
   G_OBJECT_CLASS (weft_flow_future_parent_class)->finalize (object);
 }
@@ -224,6 +247,7 @@ weft_flow_future_class_init (WeftFlowFutureClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = weft_flow_future_finalize;
   WEFT_FUTURE_CLASS (klass)->request_stop = weft_flow_future_request_stop;
+  weft_future_reset_flow = weft_flow_future_reset;
 }
 
 static void
@@ -234,7 +258,7 @@ weft_flow_future_init (WeftFlowFuture *self)
 gpointer
 weft_flow_new (const WeftFlowFuncs *funcs, gsize size, WeftLoop *loop)
 {
-  WeftFlowFuture *self = weft_future_alloc (WEFT_TYPE_FLOW_FUTURE, WEFT_SPARE_NONE, loop);
+  WeftFlowFuture *self = weft_future_alloc (WEFT_TYPE_FLOW_FUTURE, WEFT_SPARE_FLOW, loop);
   WeftFlow *flow = g_malloc0 (size);
 
   weft_scope_state_init (&flow->scope, loop, on_child_done);
@@ -318,9 +342,8 @@ weft_flow_follow (WeftFlow *flow, WeftFuture *child)
       !weft_future_has_flag (child, WEFT_FUTURE_DONE))
     {
       flow->followed = child;
-      flow->progress_handler =
-          g_signal_connect (child, "notify::progress", G_CALLBACK (copy_progress), flow);
-      copy_progress (child, NULL, flow);
+      weft_loop_start_timer (flow->scope.loop, &flow->follow_timer,
+                             weft_loop_get_time (flow->scope.loop) + FOLLOW_DELAY, watch_progress);
     }
 
   weft_flow_add (flow, child, NULL);

@@ -41,9 +41,11 @@ gather_choose (Gather *self, guint position)
 static void
 gather_count (Gather *self)
 {
-  double left = self->flow.scope.n_children;
+  guint left = self->flow.scope.n_children;
 
-  weft_future_set_progress (self->flow.future, 1 - left / self->inputs->len);
+  /* About a hundred steps are as many as anyone can see. */
+  if (left % (self->inputs->len / 100 + 1) == 0)
+    weft_future_set_progress (self->flow.future, 1 - (double) left / self->inputs->len);
 }
 
 static gboolean

@@ -77,7 +77,7 @@ weft_flow_copy_futures (WeftFuture **futures, guint n_futures)
 
   g_return_val_if_fail (futures != NULL || n_futures == 0, NULL);
 
-  copy = g_ptr_array_new_full (n_futures, g_object_unref);
+  copy = g_ptr_array_new_full (n_futures, weft_future_release);
   for (guint i = 0; i < n_futures; i++)
     {
       g_return_val_if_fail (WEFT_IS_FUTURE (futures[i]), NULL);

@@ -173,10 +173,32 @@ test_timeout_leaves_a_plain_future_to_its_other_waiter (void)
 
   await_error (hasty, G_IO_ERROR, G_IO_ERROR_TIMED_OUT);
   weft_future_set_progress (shared, 0.5);
-  pause_for (MS);
+  pause_for (20 * MS);
   g_assert_cmpfloat (weft_future_get_progress (patient), ==, 0.5);
+  weft_future_set_progress (shared, 0.75);
+  pause_for (MS);
+  g_assert_cmpfloat (weft_future_get_progress (patient), ==, 0.75);
   weft_future_set_int (shared, 7);
   g_assert_cmpint (await_int (patient), ==, 7);
+}
+
+static void
+test_reused_future_holds_nothing_of_its_last_use (void)
+{
+  g_autoptr (WeftFuture) source = weft_future_new ();
+  g_autoptr (WeftFuture) next = NULL;
+  GObject *result = g_object_new (G_TYPE_OBJECT, NULL);
+
+  weft_future_set_object (source, result);
+  g_object_add_weak_pointer (result, (gpointer *) &result);
+  g_object_unref (result);
+  g_assert_true (weft_timeout (source, WEFT_FOREVER, NULL));
+  g_clear_object (&source);
+  g_assert_null (result);
+
+  next = weft_all_future (NULL, 0);
+  g_assert_true (weft_await (next, NULL));
+  g_assert_true (weft_future_get_origin (next) == next);
 }
 
 static void
@@ -256,6 +278,8 @@ main (int argc, char **argv)
                  test_failure_behind_a_cancelled_shield_is_reported);
   test_add_task ("/chain/link-outlives-a-nested-loop-in-its-function", WEFT_CLOCK_AUTO,
                  test_link_outlives_a_nested_loop_in_its_function);
+  test_add_task ("/chain/reused-future-holds-nothing-of-its-last-use", WEFT_CLOCK_AUTO,
+                 test_reused_future_holds_nothing_of_its_last_use);
 
   return g_test_run ();
 }

@@ -163,7 +163,7 @@ report_and_wait_for_slot (gpointer slot, GError **error)
 {
   weft_report_progress (0.25);
 
-  return weft_sleep (10 * MS, error) && weft_task_slot_wait (slot, error);
+  return weft_sleep (50 * MS, error) && weft_task_slot_wait (slot, error);
 }
 
 static void
@@ -173,7 +173,7 @@ test_job_shows_progress_and_cannot_wait_for_its_slot (void)
   g_autoptr (WeftFuture) job =
       weft_task_slot_spawn_at (slot, report_and_wait_for_slot, slot, NULL, NULL, NULL);
 
-  pause_for (MS);
+  pause_for (20 * MS);
   g_assert_cmpfloat (weft_future_get_progress (job), ==, 0.25);
   await_error (job, WEFT_ERROR, WEFT_ERROR_DEADLOCK);
 }
