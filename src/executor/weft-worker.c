@@ -56,7 +56,9 @@ check_room_for_thread (GError **error)
 
   g_thread_join (thread);
 
-  return had_room = TRUE;
+  had_room = TRUE;
+
+  return TRUE;
 }
 
 /* Its own group keeps the terminal's Ctrl+C from it, and lets its children be killed with it. */
