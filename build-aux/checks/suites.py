@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import forge
-from tally import ROOT, WORK, Environment, Tally, run
+from tally import ROOT, WORK, Command, Environment, Tally, run
 
 MIN_COVERAGE = 90
 
@@ -40,7 +40,10 @@ def run_suite(
     env: Environment = GCC,
 ) -> Path | None:
     build = configure(tally, stage, options, env)
-    if not build or not tally.require(f"{stage}: build", run(["ninja", "-C", build], env)):
+    if not build:
+        return None
+    ninja: Command = ["ninja", "-C", build, "-k", "0"]
+    if not tally.require(f"{stage}: build", run(ninja, env)):
         return None
 
     for old in build.glob("meson-logs/testlog*.json"):
