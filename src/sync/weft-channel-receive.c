@@ -135,7 +135,8 @@ static const WeftWaiterFuncs watch_funcs = {
   .any_thread = TRUE,
 };
 
-static inline gboolean
+/* Inlined because, after a switch of stacks, the processor mispredicts each return. */
+G_ALWAYS_INLINE static inline gboolean
 receive_one (
     WeftChannel *self, WaitFunc how, const WeftWaiterFuncs *funcs, GValue *item, GError **error)
 {
@@ -173,7 +174,7 @@ start (WeftChannel *self, const WeftWaiterFuncs *funcs, guint limit)
 }
 
 /* The type is checked first, so that a mismatch consumes nothing. */
-static inline gboolean
+G_ALWAYS_INLINE static inline gboolean
 receive_as (WeftChannel *self, GType type, GValue *item, GError **error)
 {
   g_return_val_if_fail (WEFT_IS_CHANNEL (self), FALSE);
@@ -181,7 +182,7 @@ receive_as (WeftChannel *self, GType type, GValue *item, GError **error)
   if (self->item_type != type && !g_type_is_a (self->item_type, type))
     return weft_fail_type_mismatch (error, type, self->item_type);
 
-  return weft_channel_receive (self, item, error);
+  return receive_one (self, weft_waiter_wait_anywhere, &receive_funcs, item, error);
 }
 
 /**
