@@ -234,7 +234,6 @@ contend (gpointer data, GError **error)
       else
         g_assert_true (weft_lock_acquire (link->there, error));
       link->done++;
-      g_assert_true (weft_yield (error));
       weft_lock_release (link->there);
     }
 
@@ -252,6 +251,10 @@ lock_weft (Bench *bench)
   weft_scope_enter (&scope);
   for (guint i = 0; i < bench->size; i++)
     weft_scope_spawn (&scope, contend, &link, NULL);
+
+  /* Once all of them wait, each release hands the lock to another task. */
+  g_assert_true (weft_lock_acquire (lock, NULL) && weft_yield (NULL));
+  weft_lock_release (lock);
   g_assert_true (weft_scope_leave (&scope, NULL));
   bench_stop (bench, link.done);
 }
