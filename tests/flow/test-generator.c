@@ -357,13 +357,6 @@ test_misuse (void)
                      WEFT_ERROR_INVALID_STATE);
 }
 
-static gpointer
-drop (gpointer object)
-{
-  g_object_unref (object);
-  return NULL;
-}
-
 static void
 test_dropped_elsewhere (void)
 {
@@ -371,10 +364,33 @@ test_dropped_elsewhere (void)
   WeftGenerator *generator = weft_generator_new (count_slowly, &trace, trace_release);
 
   next (generator);
-  g_thread_join (g_thread_new ("drop", drop, generator));
-  g_assert_cmpint (trace.released, ==, 0);
+  test_join (test_run_elsewhere (test_unref, generator, FALSE));
   test_assert_ok (weft_sleep (G_TIME_SPAN_SECOND, &error));
   g_assert_true (trace.cleaned == 1 && trace.released == 1);
+}
+
+static gboolean
+use_from_another_loop (gpointer data, GError **unused)
+{
+  gpointer *foreign = data;
+
+  assert_next_fails (foreign[0], WEFT_ERROR, WEFT_ERROR_INVALID_STATE);
+  test_assert_fails (weft_generator_close (foreign[0], &error), WEFT_ERROR,
+                     WEFT_ERROR_INVALID_STATE);
+  test_assert_fails (test_finish (weft_ticker_wait_future (foreign[1]), &error), WEFT_ERROR,
+                     WEFT_ERROR_INVALID_STATE);
+  return TRUE;
+}
+
+static void
+test_another_loop (void)
+{
+  g_autoptr (WeftTicker) ticker = weft_ticker_new (10);
+  g_autoptr (WeftGenerator) generator = weft_generator_new_for_ticker (ticker);
+  gpointer foreign[] = { generator, ticker };
+
+  test_join (test_run_elsewhere (use_from_another_loop, foreign, TRUE));
+  test_assert_ok (weft_generator_next (generator, NULL, &error));
 }
 
 int
@@ -394,6 +410,7 @@ main (int argc, char **argv)
   test_add_task ("/generator/cancel-loses-no-channel-item", WEFT_CLOCK_AUTO, test_channel);
   test_add_task ("/generator/yields-inside-scopes", WEFT_CLOCK_AUTO, test_scopes_in_body);
   test_add_task ("/generator/misuse-is-an-error", WEFT_CLOCK_AUTO, test_misuse);
+  test_add_task ("/generator/refuses-another-loop", WEFT_CLOCK_AUTO, test_another_loop);
   test_add_task ("/generator/dropped-on-another-thread", WEFT_CLOCK_AUTO, test_dropped_elsewhere);
 
   return g_test_run ();

@@ -78,3 +78,66 @@ test_receive_one (gpointer channel, GError **error)
 
   return weft_channel_receive_int (channel, &item, error) && weft_return_int (item);
 }
+
+typedef struct
+{
+  WeftFunc func;
+  gpointer data;
+  gboolean own_loop;
+  GThread *thread;
+  WeftFuture *done;
+} TestRunner;
+
+static inline gpointer
+test_runner_main (gpointer data)
+{
+  TestRunner *runner = data;
+
+  if (runner->own_loop)
+    {
+      g_autoptr (GMainContext) context = g_main_context_new ();
+      g_autoptr (WeftTask) task = NULL;
+
+      g_main_context_push_thread_default (context);
+      task = weft_spawn (runner->func, runner->data, NULL);
+      test_assert_ok (
+          weft_loop_run_until_complete (weft_loop_get_current (), WEFT_FUTURE (task), &error));
+      test_assert_ok (weft_loop_close (weft_loop_get_current (), WEFT_FOREVER, &error));
+      g_main_context_pop_thread_default (context);
+    }
+  else
+    {
+      test_assert_ok (runner->func (runner->data, &error));
+    }
+
+  weft_future_set_result (runner->done, NULL);
+  return NULL;
+}
+
+/* Runs @func on a new thread: as a task of a loop there, or else blocking. */
+static inline TestRunner *
+test_run_elsewhere (WeftFunc func, gpointer data, gboolean own_loop)
+{
+  TestRunner *runner = g_new (TestRunner, 1);
+
+  *runner = (TestRunner){ func, data, own_loop, .done = weft_future_new () };
+  runner->thread = g_thread_new ("runner", test_runner_main, runner);
+  return runner;
+}
+
+static inline void
+test_join (TestRunner *runner)
+{
+  test_assert_ok (weft_await (runner->done, &error));
+  g_thread_join (runner->thread);
+  g_object_unref (runner->done);
+  g_free (runner);
+}
+
+/* A WeftFunc that drops a reference. */
+static inline gboolean
+test_unref (gpointer object, GError **error)
+{
+  g_object_unref (object);
+  return TRUE;
+}

@@ -39,61 +39,6 @@ shared_free (Shared *shared)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Shared, shared_free)
 
-typedef struct
-{
-  WeftFunc func;
-  gpointer data;
-  gboolean own_loop;
-  GThread *thread;
-  WeftFuture *done;
-} Runner;
-
-static gpointer
-runner_main (gpointer data)
-{
-  Runner *runner = data;
-
-  if (runner->own_loop)
-    {
-      g_autoptr (GMainContext) context = g_main_context_new ();
-      g_autoptr (WeftTask) task = NULL;
-
-      g_main_context_push_thread_default (context);
-      task = weft_spawn (runner->func, runner->data, NULL);
-      test_assert_ok (
-          weft_loop_run_until_complete (weft_loop_get_current (), WEFT_FUTURE (task), &error));
-      test_assert_ok (weft_loop_close (weft_loop_get_current (), WEFT_FOREVER, &error));
-      g_main_context_pop_thread_default (context);
-    }
-  else
-    {
-      test_assert_ok (runner->func (runner->data, &error));
-    }
-
-  weft_future_set_result (runner->done, NULL);
-  return NULL;
-}
-
-/* Runs @func on a new thread: as a task of a loop there, or else blocking. */
-static Runner *
-run (WeftFunc func, gpointer data, gboolean own_loop)
-{
-  Runner *runner = g_new (Runner, 1);
-
-  *runner = (Runner){ func, data, own_loop, .done = weft_future_new () };
-  runner->thread = g_thread_new ("runner", runner_main, runner);
-  return runner;
-}
-
-static void
-join (Runner *runner)
-{
-  test_assert_ok (weft_await (runner->done, &error));
-  g_thread_join (runner->thread);
-  g_object_unref (runner->done);
-  g_free (runner);
-}
-
 static gboolean
 send_in_order (gpointer channel, GError **error)
 {
@@ -111,7 +56,7 @@ test_back_pressure (void)
   for (guint capacity = 0; capacity <= 16; capacity += 16)
     {
       g_autoptr (WeftChannel) channel = weft_channel_new (G_TYPE_INT, capacity);
-      Runner *sender = run (send_in_order, channel, FALSE);
+      TestRunner *sender = test_run_elsewhere (send_in_order, channel, FALSE);
 
       for (int i = 0; i < N_ITEMS; i++)
         {
@@ -121,8 +66,19 @@ test_back_pressure (void)
 
       test_assert_fails (weft_channel_receive (channel, NULL, &error), WEFT_ERROR,
                          WEFT_ERROR_CLOSED);
-      join (sender);
+      test_join (sender);
     }
+}
+
+static void
+test_cancelled_job (void)
+{
+  g_autoptr (WeftChannel) channel = weft_channel_new (G_TYPE_INT, 0);
+  WeftFuture *job = weft_run_in_thread (send_in_order, channel, NULL);
+
+  test_assert_ok (weft_channel_wait_readable (channel, &error));
+  test_finish_cancelled (job);
+  g_assert_false (weft_channel_is_readable (channel));
 }
 
 static gboolean
@@ -148,7 +104,7 @@ test_ready_consumer_lets_frames_through (void)
 {
   g_autoptr (WeftChannel) channel = weft_channel_new (G_TYPE_INT, 64);
   g_autoptr (GSource) frame = g_idle_source_new ();
-  Runner *sender = run (flood, channel, FALSE);
+  TestRunner *sender = test_run_elsewhere (flood, channel, FALSE);
 
   test_assert_ok (weft_channel_wait_readable (channel, &error));
   g_source_set_priority (frame, G_PRIORITY_HIGH_IDLE + 20);
@@ -158,7 +114,7 @@ test_ready_consumer_lets_frames_through (void)
   while (!weft_channel_is_closed (channel))
     test_assert_ok (weft_channel_put_back (channel, TEST_INT (test_receive (channel)), &error));
 
-  join (sender);
+  test_join (sender);
 }
 
 static gboolean
@@ -243,18 +199,19 @@ static void
 test_each_item_once (void)
 {
   g_autoptr (Shared) shared = shared_new (2);
-  Runner *receivers[] = { run (receive_by_select, shared, TRUE),
-                          run (receive_by_select, shared, FALSE),
-                          run (receive_impatiently, shared, TRUE) };
-  Runner *senders[] = { run (send_by_select, shared, TRUE), run (send_by_select, shared, FALSE) };
+  TestRunner *receivers[] = { test_run_elsewhere (receive_by_select, shared, TRUE),
+                              test_run_elsewhere (receive_by_select, shared, FALSE),
+                              test_run_elsewhere (receive_impatiently, shared, TRUE) };
+  TestRunner *senders[] = { test_run_elsewhere (send_by_select, shared, TRUE),
+                            test_run_elsewhere (send_by_select, shared, FALSE) };
 
   test_assert_ok (send_by_select (shared, &error));
-  join (senders[0]);
-  join (senders[1]);
+  test_join (senders[0]);
+  test_join (senders[1]);
   weft_channel_close (shared->channels[0]);
   weft_channel_close (shared->channels[1]);
   for (gsize i = 0; i < G_N_ELEMENTS (receivers); i++)
-    join (receivers[i]);
+    test_join (receivers[i]);
 
   for (gsize i = 0; i < G_N_ELEMENTS (shared->seen); i++)
     g_assert_cmpint (shared->seen[i], ==, 1);
@@ -289,13 +246,13 @@ static void
 test_lock_excludes (void)
 {
   g_autoptr (Shared) shared = shared_new (0);
-  Runner *blocking = run (count_under_lock, shared, FALSE);
-  Runner *looping = run (count_under_lock, shared, TRUE);
+  TestRunner *blocking = test_run_elsewhere (count_under_lock, shared, FALSE);
+  TestRunner *looping = test_run_elsewhere (count_under_lock, shared, TRUE);
 
   weft_event_set (shared->go);
   test_assert_ok (count_under_lock (shared, &error));
-  join (blocking);
-  join (looping);
+  test_join (blocking);
+  test_join (looping);
   g_assert_cmpint (shared->guarded, ==, N_THREADS * N_ITEMS);
 }
 
@@ -303,13 +260,6 @@ static void
 note_thread (gpointer thread)
 {
   *(GThread **) thread = g_thread_self ();
-}
-
-static gboolean
-drop (gpointer object, GError **error)
-{
-  g_object_unref (object);
-  return TRUE;
 }
 
 static void
@@ -323,7 +273,7 @@ test_leftovers_go_home (void)
   test_assert_ok (weft_channel_send_object (channel, item, &error));
   g_object_unref (item);
 
-  join (run (drop, channel, FALSE));
+  test_join (test_run_elsewhere (test_unref, channel, FALSE));
   test_settle ();
   g_assert_true (released_on == g_thread_self ());
 }
@@ -336,6 +286,7 @@ main (int argc, char **argv)
   test_add_task ("/channel/holds-a-thread-back", WEFT_CLOCK_REAL, test_back_pressure);
   test_add_task ("/channel/ready-consumer-lets-frames-through", WEFT_CLOCK_REAL,
                  test_ready_consumer_lets_frames_through);
+  test_add_task ("/channel/cancelled-job-stops-blocking", WEFT_CLOCK_REAL, test_cancelled_job);
   test_add_task ("/channel/leftovers-are-released-on-the-loop", WEFT_CLOCK_REAL,
                  test_leftovers_go_home);
   test_add_task ("/select/delivers-each-item-once-between-threads", WEFT_CLOCK_REAL,
