@@ -219,15 +219,17 @@ gboolean
 weft_ticker_wait (WeftTicker *self, gint64 *tick, GError **error)
 {
   TickWait wait = { .ticker = self };
+  gboolean ticked;
 
   g_return_val_if_fail (WEFT_IS_TICKER (self), FALSE);
 
-  if (!weft_waiter_wait (&wait.waiter, &tick_funcs, error) || !check_tick (&wait, error))
-    return FALSE;
+  g_object_ref (self);
+  ticked = weft_waiter_wait (&wait.waiter, &tick_funcs, error) && check_tick (&wait, error);
+  g_object_unref (self);
 
-  if (tick != NULL)
+  if (ticked && tick != NULL)
     *tick = wait.tick;
-  return TRUE;
+  return ticked;
 }
 
 /**

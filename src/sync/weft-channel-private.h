@@ -25,16 +25,18 @@ struct _WeftChannel
   GError *closed;    /* set once */
 };
 
-/* One party to a channel. It has met a closed channel if it is complete with items still to go. */
+/* One party to a channel. Once it is complete it has no more need of the channel, so an owner may
+ * close and drop that under a parked task, and a wait costs no reference. */
 typedef struct
 {
   WeftLink link;
-  WeftList *list; /* where it waits, or NULL */
+  WeftList *_Atomic list; /* where it waits, or NULL */
   WeftWaiter *waiter;
   gpointer _Atomic *winner; /* shared by the cases of a select, of which only one may commit */
   GValue *items;            /* those before @n_done have been moved */
   guint n_items;
   guint n_done;
+  GError *error; /* set if it met a closed channel */
 } WeftChannelOp;
 
 /* A wait on one channel. */
@@ -58,13 +60,15 @@ weft_channel_wait_init (WeftChannelWait *wait, WeftChannel *channel)
   wait->item = (GValue) G_VALUE_INIT;
 }
 
-gboolean weft_channel_fail_closed (WeftChannel *self, GError **error);
-
-/* Whether a complete @op did all that it was to do. */
+/* Whether a complete @op did all that it was to do. Takes its error. */
 static inline gboolean
-weft_channel_check_op (WeftChannel *self, const WeftChannelOp *op, GError **error)
+weft_channel_op_finish (WeftChannelOp *op, GError **error)
 {
-  return G_LIKELY (op->n_done == op->n_items) || weft_channel_fail_closed (self, error);
+  if (G_LIKELY (op->error == NULL))
+    return TRUE;
+
+  g_propagate_error (error, g_steal_pointer (&op->error));
+  return FALSE;
 }
 
 gboolean weft_channel_check_other_type (WeftChannel *self, const GValue *item, GError **error);
@@ -84,7 +88,7 @@ void weft_channel_wake_watchers (WeftChannel *self);
 static inline void
 weft_channel_op_enqueue (WeftChannelOp *op, WeftList *list, WeftWaiter *waiter)
 {
-  op->list = list;
+  atomic_store_explicit (&op->list, list, memory_order_relaxed);
   op->waiter = waiter;
   weft_list_append (list, &op->link);
 }
@@ -93,10 +97,13 @@ weft_channel_op_enqueue (WeftChannelOp *op, WeftList *list, WeftWaiter *waiter)
 static inline gboolean
 weft_channel_op_dequeue (WeftChannelOp *op)
 {
-  if (op->list == NULL)
+  WeftList *list = atomic_load_explicit (&op->list, memory_order_relaxed);
+
+  if (list == NULL)
     return FALSE;
 
-  weft_list_remove (g_steal_pointer (&op->list), &op->link);
+  weft_list_remove (list, &op->link);
+  atomic_store_explicit (&op->list, NULL, memory_order_relaxed);
   return TRUE;
 }
 
@@ -149,11 +156,22 @@ weft_channel_announce_items (WeftChannel *self)
     weft_channel_wake_watchers (self);
 }
 
+/* Returns whether the channel is closed, which completes @op. */
+static inline gboolean
+weft_channel_poll_closed (WeftChannel *self, WeftChannelOp *op)
+{
+  if (G_LIKELY (self->closed == NULL))
+    return FALSE;
+
+  op->error = g_error_copy (self->closed);
+  return TRUE;
+}
+
 /* Sends what can be sent without waiting. Returns whether @op is complete. */
 static inline gboolean
 weft_channel_poll_send (WeftChannel *self, WeftChannelOp *op)
 {
-  if (G_UNLIKELY (self->closed != NULL))
+  if (weft_channel_poll_closed (self, op))
     return TRUE;
 
   for (; op->n_done < op->n_items; op->n_done++)
@@ -210,5 +228,5 @@ static inline gboolean
 weft_channel_poll_receive (WeftChannel *self, WeftChannelOp *op)
 {
   op->n_done = weft_channel_take (self, op->items);
-  return op->n_done > 0 || self->closed != NULL;
+  return op->n_done > 0 || weft_channel_poll_closed (self, op);
 }

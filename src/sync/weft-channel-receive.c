@@ -36,7 +36,7 @@ receive_finish (WeftWaiter *waiter, GValue *result, GError **error)
 {
   WeftChannelWait *wait = (WeftChannelWait *) waiter;
 
-  if (!weft_channel_check_op (wait->channel, &wait->op, error))
+  if (!weft_channel_op_finish (&wait->op, error))
     return FALSE;
 
   weft_item_deliver (&wait->item, result);
@@ -119,7 +119,7 @@ watch_begin (WeftWaiter *waiter)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&channel->lock);
 
   wait->op.n_done = weft_channel_has_items (channel);
-  if (wait->op.n_done > 0 || channel->closed != NULL)
+  if (wait->op.n_done > 0 || weft_channel_poll_closed (channel, &wait->op))
     return TRUE;
 
   weft_channel_op_enqueue (&wait->op, &channel->watchers, waiter);
@@ -152,12 +152,18 @@ static WeftBatch *
 receive_many (WeftChannel *self, WaitFunc how, guint limit, GError **error)
 {
   WeftChannelWait wait;
+  WeftBatch *batch = NULL;
 
   g_return_val_if_fail (WEFT_IS_CHANNEL (self), NULL);
   g_return_val_if_fail (limit > 0, NULL);
 
-  weft_channel_wait_init (&wait, self);
-  return how (&wait.waiter, &receive_funcs, error) ? collect_batch (&wait, limit, error) : NULL;
+  /* Unlike the other waits, this one comes back to the channel afterwards. */
+  weft_channel_wait_init (&wait, g_object_ref (self));
+  if (how (&wait.waiter, &receive_funcs, error))
+    batch = collect_batch (&wait, limit, error);
+  weft_channel_wait_clear (&wait.waiter);
+
+  return batch;
 }
 
 static WeftFuture *

@@ -29,7 +29,7 @@ send_finish (WeftWaiter *waiter, GValue *result, GError **error)
 {
   WeftChannelWait *wait = (WeftChannelWait *) waiter;
 
-  return weft_channel_check_op (wait->channel, &wait->op, error);
+  return weft_channel_op_finish (&wait->op, error);
 }
 
 static inline void
@@ -140,7 +140,7 @@ static inline gboolean
 wait_for_room (WeftChannelWait *wait, GError **error)
 {
   return weft_waiter_wait_anywhere (&wait->waiter, &send_funcs, error) &&
-         weft_channel_check_op (wait->channel, &wait->op, error);
+         weft_channel_op_finish (&wait->op, error);
 }
 
 /**
@@ -249,7 +249,7 @@ weft_channel_try_send (WeftChannel *self, const GValue *item, GError **error)
     return FALSE;
 
   sent = weft_waiter_try (&wait.waiter, &send_funcs, error) &&
-         weft_channel_check_op (self, &wait.op, error);
+         weft_channel_op_finish (&wait.op, error);
   release_unsent_item (&wait);
   return sent;
 }

@@ -17,6 +17,9 @@
  *
  * A send or receive that fails has moved nothing, and one that has moved an
  * item succeeds even if it is cancelled before it resumes.
+ *
+ * A task may be waiting when its own loop's thread drops the last reference,
+ * which closes the channel. Every other thread needs a reference of its own.
  */
 
 enum
@@ -43,12 +46,13 @@ has_live_party (WeftList *list)
 }
 
 static void
-dismiss_all (WeftList *list)
+dismiss_all (WeftChannel *self, WeftList *list)
 {
   WeftChannelOp *op;
 
   while ((op = weft_channel_claim_first (list)) != NULL)
     {
+      weft_channel_poll_closed (self, op);
       weft_channel_op_dequeue (op);
       weft_waiter_wake (op->waiter);
     }
@@ -67,12 +71,6 @@ weft_channel_wake_watchers (WeftChannel *self)
 
   while ((op = weft_channel_claim_first (&self->watchers)) != NULL)
     weft_channel_op_advance (op);
-}
-
-gboolean
-weft_channel_fail_closed (WeftChannel *self, GError **error)
-{
-  return weft_fail_with_copy (error, self->closed);
 }
 
 gboolean
@@ -104,15 +102,23 @@ gboolean
 weft_channel_wait_abort (WeftWaiter *waiter)
 {
   WeftChannelWait *wait = (WeftChannelWait *) waiter;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&wait->channel->lock);
+  g_autoptr (GMutexLocker) locker = NULL;
 
+  /* The channel of a task that has been woken may be gone. */
+  if (waiter->loop != NULL && wait->op.list == NULL)
+    return FALSE;
+
+  locker = g_mutex_locker_new (&wait->channel->lock);
   return weft_channel_op_dequeue (&wait->op);
 }
 
 void
 weft_channel_wait_clear (WeftWaiter *waiter)
 {
-  g_object_unref (((WeftChannelWait *) waiter)->channel);
+  WeftChannelWait *wait = (WeftChannelWait *) waiter;
+
+  g_clear_error (&wait->op.error);
+  g_object_unref (wait->channel);
 }
 
 static void
@@ -150,6 +156,10 @@ static void
 weft_channel_finalize (GObject *object)
 {
   WeftChannel *self = WEFT_CHANNEL (object);
+
+  if (!weft_list_is_empty (&self->senders) || !weft_list_is_empty (&self->receivers) ||
+      !weft_list_is_empty (&self->watchers))
+    weft_channel_close (self);
 
   if (self->loop != NULL && self->ring.length > 0)
     weft_loop_dispose_of (self->loop, g_memdup2 (&self->ring, sizeof self->ring), weft_ring_free);
@@ -366,9 +376,9 @@ weft_channel_close_with_error (WeftChannel *self, const GError *error)
     return;
 
   self->closed = g_steal_pointer (&reason);
-  dismiss_all (&self->receivers);
-  dismiss_all (&self->watchers);
-  dismiss_all (&self->senders);
+  dismiss_all (self, &self->receivers);
+  dismiss_all (self, &self->watchers);
+  dismiss_all (self, &self->senders);
 }
 
 /**

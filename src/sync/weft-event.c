@@ -115,7 +115,7 @@ weft_event_wait (WeftEvent *self, GError **error)
 {
   g_return_val_if_fail (WEFT_IS_EVENT (self), FALSE);
 
-  return weft_wait_queue_pass (&self->queue, &wait_funcs, error);
+  return weft_wait_queue_pass (&self->queue, &wait_funcs, self, error);
 }
 
 /**

@@ -43,11 +43,12 @@ owner_ended (WeftTaskHook *hook, WeftTask *task)
   weft_lock_abandon (self, weft_task_get_name (task));
 }
 
+/* Takes a reference to @self. */
 static inline void
 set_owner (WeftLock *self, WeftTask *task)
 {
   atomic_store_explicit (&self->owner, task, memory_order_relaxed);
-  weft_list_append (&task->hooks, &g_object_ref (self)->hook.link);
+  weft_list_append (&task->hooks, &self->hook.link);
 }
 
 static void
@@ -103,16 +104,19 @@ gboolean
 weft_lock_acquire (WeftLock *self, GError **error)
 {
   WeftTask *task = weft_task_get_current ();
+  g_autoptr (WeftLock) held = NULL;
 
   g_return_val_if_fail (WEFT_IS_LOCK (self), FALSE);
 
   if (task != NULL && get_owner (self) == task)
     return weft_fail (error, WEFT_ERROR_DEADLOCK, _ ("The task already holds this lock"));
-  if (!weft_wait_queue_pass (&self->queue, &acquire_funcs, error))
+
+  held = g_object_ref (self);
+  if (!weft_wait_queue_pass (&self->queue, &acquire_funcs, NULL, error))
     return FALSE;
 
   if (task != NULL)
-    set_owner (self, task);
+    set_owner (g_steal_pointer (&held), task);
   return TRUE;
 }
 
@@ -227,7 +231,7 @@ weft_lock_adopt (WeftLock *self)
   g_return_if_fail (get_owner (self) == NULL);
   g_return_if_fail (weft_task_get_current () != NULL);
 
-  set_owner (self, weft_task_get_current ());
+  set_owner (g_object_ref (self), weft_task_get_current ());
 }
 
 /**

@@ -71,6 +71,7 @@ case_clear (gpointer data)
 
   weft_item_clear (&c->item);
   weft_item_clear (&c->slot);
+  g_clear_error (&c->op.error);
   g_object_unref (c->channel);
 }
 
@@ -246,7 +247,7 @@ conclude (WeftSelect *self, gboolean committed, GError **error)
   self->chosen = (int) (c - get_case (self, 0));
   self->first = self->chosen + 1;
 
-  if (!weft_channel_check_op (c->channel, &c->op, error))
+  if (!weft_channel_op_finish (&c->op, error))
     {
       /* A closed channel is always ready, and would win every other wait from now on. */
       weft_select_set_enabled (self, self->chosen, FALSE);
@@ -486,11 +487,17 @@ gboolean
 weft_select_wait (WeftSelect *self, GError **error)
 {
   SelectWait wait = { .select = self };
+  gboolean moved;
 
   g_return_val_if_fail (WEFT_IS_SELECT (self), FALSE);
 
-  return prepare (self, error) &&
-         conclude (self, weft_waiter_wait_anywhere (&wait.waiter, &select_funcs, error), error);
+  if (!prepare (self, error))
+    return FALSE;
+
+  g_object_ref (self);
+  moved = conclude (self, weft_waiter_wait_anywhere (&wait.waiter, &select_funcs, error), error);
+  g_object_unref (self);
+  return moved;
 }
 
 /**

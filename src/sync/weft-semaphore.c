@@ -75,7 +75,7 @@ weft_semaphore_acquire (WeftSemaphore *self, GError **error)
 {
   g_return_val_if_fail (WEFT_IS_SEMAPHORE (self), FALSE);
 
-  return weft_wait_queue_pass (&self->queue, &acquire_funcs, error);
+  return weft_wait_queue_pass (&self->queue, &acquire_funcs, self, error);
 }
 
 /**

@@ -20,7 +20,7 @@ typedef struct
 {
   WeftWaiter waiter;
   WeftWaitQueue *queue;
-  gpointer object; /* holds the queue; a reference, in the future form */
+  gpointer object; /* a reference to what holds the queue */
   GError *error;
 } WeftQueueWait;
 
@@ -38,7 +38,11 @@ void weft_queue_wait_clear (WeftWaiter *waiter);
 
 void weft_wait_queue_clear (WeftWaitQueue *queue);
 
-gboolean weft_wait_queue_pass (WeftWaitQueue *queue, const WeftWaiterFuncs *funcs, GError **error);
+/* These keep @object alive during the wait. The first takes NULL from a caller that does. */
+gboolean weft_wait_queue_pass (WeftWaitQueue *queue,
+                               const WeftWaiterFuncs *funcs,
+                               gpointer object,
+                               GError **error);
 WeftFuture *
 weft_wait_queue_pass_future (WeftWaitQueue *queue, const WeftWaiterFuncs *funcs, gpointer object);
 gboolean weft_wait_queue_try_pass (WeftWaitQueue *queue);

@@ -90,8 +90,12 @@ weft_wait_queue_clear (WeftWaitQueue *queue)
 }
 
 gboolean
-weft_wait_queue_pass (WeftWaitQueue *queue, const WeftWaiterFuncs *funcs, GError **error)
+weft_wait_queue_pass (WeftWaitQueue *queue,
+                      const WeftWaiterFuncs *funcs,
+                      gpointer object,
+                      GError **error)
 {
+  g_autoptr (GObject) held G_GNUC_UNUSED = object != NULL ? g_object_ref (object) : NULL;
   WeftQueueWait wait;
 
   wait.queue = queue;

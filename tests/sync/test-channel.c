@@ -128,6 +128,24 @@ test_close_with_error (void)
   g_assert_false (weft_clear_closed_error (&reason));
 }
 
+/* As the dispose function of a widget does to the tasks that borrow its channel. */
+static void
+test_dropped_under_waiters (void)
+{
+  WeftChannel *closed = new_filled (0, 0);
+  WeftChannel *dropped = new_filled (0, 0);
+  WeftTask *receiver = weft_spawn_eager (test_receive_one, closed, NULL);
+  WeftTask *sender = weft_spawn_eager (send_five, dropped, NULL);
+
+  weft_channel_close (closed);
+  g_object_unref (closed);
+  weft_future_cancel (WEFT_FUTURE (receiver));
+  g_object_unref (dropped);
+
+  test_assert_fails (test_finish (receiver, &error), WEFT_ERROR, WEFT_ERROR_CLOSED);
+  test_assert_fails (test_finish (sender, &error), WEFT_ERROR, WEFT_ERROR_CLOSED);
+}
+
 static void
 test_wrong_type (void)
 {
@@ -451,6 +469,7 @@ main (int argc, char **argv)
   test_add_task ("/channel/try-never-waits", WEFT_CLOCK_AUTO, test_try);
   test_add_task ("/channel/close-drains-first", WEFT_CLOCK_AUTO, test_close_drains);
   test_add_task ("/channel/close-error-reaches-everybody", WEFT_CLOCK_AUTO, test_close_with_error);
+  test_add_task ("/channel/dropped-under-its-waiters", WEFT_CLOCK_AUTO, test_dropped_under_waiters);
   test_add_task ("/channel/wrong-type-names-both", WEFT_CLOCK_AUTO, test_wrong_type);
   test_add_task ("/channel/objects-are-checked-by-instance", WEFT_CLOCK_AUTO,
                  test_objects_by_instance);

@@ -71,6 +71,19 @@ test_event_wakes_all (void)
 }
 
 static void
+test_wait_keeps_event (void)
+{
+  WeftEvent *event = weft_event_new ();
+  WeftTask *task = weft_spawn_eager (wait_for_event, event, NULL);
+
+  g_object_add_weak_pointer (G_OBJECT (event), (gpointer *) &event);
+  g_object_unref (event);
+  g_assert_nonnull (event);
+  test_finish_cancelled (task);
+  g_assert_null (event);
+}
+
+static void
 test_arrival_order (void)
 {
   g_autoptr (WeftLock) lock = weft_lock_new ();
@@ -199,6 +212,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
 
   test_add_task ("/event/set-wakes-all-who-wait", WEFT_CLOCK_AUTO, test_event_wakes_all);
+  test_add_task ("/event/outlives-its-waiters", WEFT_CLOCK_AUTO, test_wait_keeps_event);
   test_add_task ("/lock/keeps-arrival-order", WEFT_CLOCK_AUTO, test_arrival_order);
   test_add_task ("/lock/abandoned-names-the-task", WEFT_CLOCK_AUTO, test_abandoned);
   test_add_task ("/lock/adopted-follows-the-task", WEFT_CLOCK_AUTO, test_adopt);
