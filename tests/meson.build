@@ -53,5 +53,6 @@ endif
 if build_gir
   subdir('bindings')
 endif
+subdir('fuzz')
 subdir('project')
 subdir('benchmarks')
