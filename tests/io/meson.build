@@ -29,10 +29,19 @@ if soup_dep.found()
   io_tests += {'soup': soup_dep}
 endif
 
+io_test_env = test_env
+if is_variable('echo_server')
+  io_tests += {'echo-server': []}
+  io_test_inputs += echo_server
+  io_test_env.set('ECHO_SERVER', echo_server.full_path())
+endif
+
 foreach name, dependencies: io_tests
   program = executable('test-io-' + name, 'test-' + name + '.c',
     link_with: io_support,
     dependencies: [test_support_dep, dependencies],
   )
-  test(name, program, suite: 'io', depends: io_test_inputs, env: test_env, protocol: 'tap', timeout: 120)
+  test(name, program,
+    suite: 'io', depends: io_test_inputs, env: io_test_env, protocol: 'tap', timeout: 120,
+  )
 endforeach
