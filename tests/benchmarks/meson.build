@@ -17,6 +17,7 @@ bench_env = {'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory', 'LC_ALL': 'C
 
 # 'future' is bench-future.c; the value is what else it depends on.
 c_benchmarks = {'future': [], 'task': [], 'parked': [], 'timer': []}
+c_benchmarks += {'echo': [], 'io': []}
 c_benchmarks += {'sync': []}
 if gtk_dep.found()
   key_deps = [dependency('xtst', required: false), dependency('x11', required: false)]

@@ -98,7 +98,8 @@ expect_bytes (Run *run, WeftFuture *future, gsize size)
   GBytes *bytes = weft_future_get_bytes (future, NULL);
 
   g_assert_nonnull (bytes);
-  g_assert_cmpmem (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), run->data + run->consumed, size);
+  g_assert_cmpmem (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes),
+                   run->data + run->consumed, size);
   run->consumed += size;
 }
 
@@ -157,7 +158,8 @@ check_line (Run *run)
       return;
     }
 
-  if (!weft_stream_get_replace_invalid (run->stream) && !g_utf8_validate_len (line->str, line->len, NULL))
+  if (!weft_stream_get_replace_invalid (run->stream) &&
+      !g_utf8_validate_len (line->str, line->len, NULL))
     {
       expect_failure (run, future, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
       return;

@@ -19,7 +19,8 @@ test_random_inputs (void)
       gboolean uniform = g_test_rand_bit ();
 
       for (gsize j = 0; j < size; j++)
-        data[j] = uniform ? (guint8) g_test_rand_int () : notable[g_test_rand_int_range (0, sizeof notable)];
+        data[j] = uniform ? (guint8) g_test_rand_int ()
+                          : notable[g_test_rand_int_range (0, sizeof notable)];
 
       LLVMFuzzerTestOneInput (data, size);
     }
