@@ -3,6 +3,7 @@
 #include "weft-socket.h"
 
 #include <errno.h>
+#include <gio/gunixsocketaddress.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -11,8 +12,11 @@
 #include "weft-await.h"
 #include "weft-call.h"
 #include "weft-io-private.h"
+#include "weft-sleep.h"
 #include "weft-typed.h"
 #include "weft-unix.h"
+
+#define RETRY_DELAY (10 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
@@ -32,19 +36,87 @@ wrap_connection (GSocketConnection *connection)
   return weft_stream_new (G_IO_STREAM (connection));
 }
 
-/* Takes @fd. */
+static WeftStream *
+wrap_socket (GSocket *socket)
+{
+  g_autoptr (GSocketConnection) connection = g_socket_connection_factory_create_connection (socket);
+
+  return wrap_connection (connection);
+}
+
+/* Takes @fd, which a GSocket closes even if it fails to be made. */
 static WeftStream *
 wrap_descriptor (int fd, GError **error)
 {
   g_autoptr (GSocket) socket = g_socket_new_from_fd (fd, error);
-  g_autoptr (GSocketConnection) connection = NULL;
 
-  /* GSocket has closed the descriptor if it failed. */
+  return socket != NULL ? wrap_socket (socket) : NULL;
+}
+
+static GSocket *
+open_socket (GSocketAddress *address, GError **error)
+{
+  return g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM,
+                       G_SOCKET_PROTOCOL_DEFAULT, error);
+}
+
+/* There is then no name to resolve and no proxy to ask, which GIO would do on a thread. */
+static gboolean
+is_on_this_host (GSocketConnectable *address)
+{
+  if (G_OBJECT_TYPE (address) == G_TYPE_INET_SOCKET_ADDRESS)
+    return g_inet_address_get_is_loopback (
+        g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (address)));
+
+  return G_IS_UNIX_SOCKET_ADDRESS (address);
+}
+
+static gboolean
+connect_socket (GSocket *socket, GSocketAddress *address, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  while (!g_socket_connect (socket, address, NULL, &failure))
+    {
+      if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_PENDING))
+        return weft_wait_fd (g_socket_get_fd (socket), G_IO_OUT, NULL, error) &&
+               g_socket_check_connect_result (socket, error);
+      if (!g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+        return weft_pass_error (&failure, error);
+
+      /* A Unix listener's backlog is full, and nothing tells when it has room. */
+      g_clear_error (&failure);
+      if (!weft_sleep (RETRY_DELAY, error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static WeftStream *
+connect_directly (GSocketAddress *address, GError **error)
+{
+  g_autoptr (GSocket) socket = open_socket (address, error);
+  g_autofree char *name = NULL;
+
   if (socket == NULL)
     return NULL;
 
-  connection = g_socket_connection_factory_create_connection (socket);
-  return wrap_connection (connection);
+  g_socket_set_blocking (socket, FALSE);
+  if (connect_socket (socket, address, error))
+    {
+      /* As GIO's own connections are, for those who use the socket itself. */
+      g_socket_set_blocking (socket, TRUE);
+      return wrap_socket (socket);
+    }
+
+  name = G_IS_UNIX_SOCKET_ADDRESS (address)
+             ? g_filename_display_name (
+                   g_unix_socket_address_get_path (G_UNIX_SOCKET_ADDRESS (address)))
+             : g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (address));
+  g_prefix_error (error, _ ("Cannot connect to %s: "), name);
+
+  return NULL;
 }
 
 /* These are about one connection that failed in the backlog, not about the listener. */
@@ -96,6 +168,7 @@ run_accept (gpointer listener, GError **error)
 WeftStream *
 weft_connect (GSocketConnectable *address, GSocketClient *client, GError **error)
 {
+  g_autoptr (GSocketConnectable) held = NULL;
   g_autoptr (GSocketClient) chosen = NULL;
   g_autoptr (GSocketConnection) connection = NULL;
   g_auto (WeftCall) call = WEFT_CALL_INIT;
@@ -103,10 +176,15 @@ weft_connect (GSocketConnectable *address, GSocketClient *client, GError **error
   g_return_val_if_fail (G_IS_SOCKET_CONNECTABLE (address), NULL);
   g_return_val_if_fail (client == NULL || G_IS_SOCKET_CLIENT (client), NULL);
 
+  held = g_object_ref (address);
+  chosen = client != NULL ? g_object_ref (client) : NULL;
   if (!weft_checkpoint (error))
     return NULL;
+  if (chosen == NULL && is_on_this_host (held))
+    return connect_directly (G_SOCKET_ADDRESS (held), error);
 
-  chosen = client != NULL ? g_object_ref (client) : g_socket_client_new ();
+  if (chosen == NULL)
+    chosen = g_socket_client_new ();
   g_socket_client_connect_async (chosen, address, WEFT_ASYNC (&call));
   connection = g_socket_client_connect_finish (chosen, weft_call_wait (&call), error);
 
@@ -119,8 +197,10 @@ weft_connect (GSocketConnectable *address, GSocketClient *client, GError **error
  * @client: (nullable): how to connect, or `NULL` for GIO's defaults, which follow
  *   the system's proxy settings and use no TLS
  *
- * Opens a connection. A TCP connection has `TCP_NODELAY` set. Any thread may call
- * this. Cancelling the future gives up the attempt.
+ * Opens a connection. A TCP connection has `TCP_NODELAY` set. Without @client, a
+ * loopback or Unix socket address never goes through a proxy.
+ *
+ * Any thread may call this. Cancelling the future gives up the attempt.
  *
  * Returns: (transfer full): a future for a [class@Weft.Stream]
  */
@@ -157,8 +237,7 @@ weft_listen (GSocketAddress *address, GError **error)
 
   g_return_val_if_fail (G_IS_SOCKET_ADDRESS (address), NULL);
 
-  socket = g_socket_new (g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM,
-                         G_SOCKET_PROTOCOL_DEFAULT, error);
+  socket = open_socket (address, error);
   if (socket == NULL)
     return NULL;
 

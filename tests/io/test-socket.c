@@ -107,10 +107,25 @@ test_unix_address (void)
   g_autoptr (GSocket) listener = weft_listen (address, NULL);
   g_autoptr (WeftStream) client = io_connect (listener);
   g_autoptr (WeftStream) served = weft_accept (listener, NULL);
+  g_autoptr (WeftFuture) waiting = NULL;
+  g_autoptr (GError) error = NULL;
 
   io_write (client, "local\n");
   io_assert_line (served, "local");
+
+  /* With the backlog full, a connection waits for room. */
+  g_assert_no_errno (listen (g_socket_get_fd (listener), 0));
+  g_object_unref (io_connect (listener));
+  waiting = weft_connect_future (G_SOCKET_CONNECTABLE (address), NULL);
+  io_settle ();
+  g_assert_false (weft_future_is_done (waiting));
+  g_object_unref (weft_accept (listener, NULL));
+  io_await (waiting);
+
   g_unlink (path);
+  g_assert_null (weft_connect (G_SOCKET_CONNECTABLE (address), NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
+  g_assert_nonnull (strstr (error->message, "cket: "));
   g_rmdir (folder);
 }
 
