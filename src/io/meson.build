@@ -8,6 +8,11 @@ weft_sources += files(
 )
 weft_private_sources += files('weft-draft.c', 'weft-folder.c', 'weft-traversal.c')
 
+weft_headers += files('weft-command.h', 'weft-process.h')
+weft_sources += files('weft-command.c', 'weft-process-output.c', 'weft-process.c')
+weft_private_sources += files('weft-recipe.c')
+config.set('HAVE_SPAWN_CLOSEFROM', cc.has_function('posix_spawn_file_actions_addclosefrom_np'))
+
 weft_headers += files('weft-call.h')
 weft_sources += files('weft-call.c')
 
