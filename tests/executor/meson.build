@@ -1,1 +1,7 @@
-c_tests += ['executor/job']
+c_tests += [
+  'executor/caps',
+  'executor/job',
+  'executor/own-executor',
+  'executor/process-pool',
+  'executor/thread-pool',
+]

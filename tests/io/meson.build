@@ -1,4 +1,4 @@
-c_tests += 'io/call'
+c_tests += ['io/call', 'io/command', 'io/file', 'io/walk']
 
 io_test_inputs = []
 openssl = find_program('openssl', required: false)

@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <errno.h>
+#include <signal.h>
+
 #include "test-support.h"
 
 /* Holds thread jobs until the test opens it. All zeros is a closed gate. */
@@ -96,4 +99,28 @@ assert_succeeds (WeftFuture *future)
 
   weft_await_take (future, NULL, &error);
   g_assert_no_error (error);
+}
+
+/* Whether there is such a process, and it is more than a zombie. */
+static inline gboolean
+is_running (int pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/stat", pid);
+  g_autofree char *stat = NULL;
+
+  return g_file_get_contents (path, &stat, NULL, NULL) && strstr (stat, ") Z ") == NULL;
+}
+
+#define assert_reaped(pid) g_assert_true (kill (pid, 0) < 0 && errno == ESRCH)
+
+static inline guint
+count_descriptors (void)
+{
+  g_autoptr (GDir) dir = g_dir_open ("/proc/self/fd", 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (dir) != NULL)
+    count++;
+
+  return count;
 }
