@@ -242,8 +242,7 @@ weft_command_run (WeftCommand *self, GError **error)
 
   g_return_val_if_fail (WEFT_IS_COMMAND (self), NULL);
 
-  if (!weft_may_start_work (error) ||
-      !weft_await_take (weft_command_run_future (self), &output, error))
+  if (!weft_checkpoint (error) || !weft_await_take (weft_command_run_future (self), &output, error))
     return NULL;
 
   /* The value's reference becomes the caller's. */

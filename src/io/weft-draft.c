@@ -36,7 +36,7 @@ weft_draft_make_name (void)
 gboolean
 weft_draft_fail (WeftDraft *self, GError **error)
 {
-  return weft_fail_errno (error, _ ("Cannot write"), self->target);
+  return weft_fail_path (error, _ ("Cannot write"), self->target);
 }
 
 gboolean

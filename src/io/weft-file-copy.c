@@ -93,7 +93,7 @@ transfer (int fd, const char *path, goffset total, WeftDraft *draft, GError **er
         continue;
 
       if (count < 0)
-        return weft_fail_errno (error, _ ("Cannot read"), path);
+        return weft_fail_path (error, _ ("Cannot read"), path);
 
       if (!weft_draft_write (draft, buffer, count, error))
         return FALSE;
@@ -112,7 +112,7 @@ copy_local (const Copy *copy, const char *from, const char *to, GError **error)
   struct stat info;
 
   if (fd < 0 || fstat (fd, &info) < 0)
-    return weft_fail_errno (error, _ ("Cannot read"), from);
+    return weft_fail_path (error, _ ("Cannot read"), from);
 
   if (!weft_draft_open (&draft, to, 0600, error) ||
       !transfer (fd, from, info.st_size, &draft, error))
@@ -224,6 +224,6 @@ weft_file_copy (GFile *source, GFile *destination, WeftCopyFlags flags, GError *
   g_return_val_if_fail (G_IS_FILE (source), FALSE);
   g_return_val_if_fail (G_IS_FILE (destination), FALSE);
 
-  return weft_may_start_work (error) &&
+  return weft_checkpoint (error) &&
          weft_await_take (weft_file_copy_future (source, destination, flags), NULL, error);
 }

@@ -113,7 +113,7 @@ load_local (Contents *contents, const char *path, GError **error)
     fd = open (path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
   if (fd < 0 || fstat (fd, &info) < 0)
-    return weft_fail_errno (error, _ ("Cannot read"), path);
+    return weft_fail_path (error, _ ("Cannot read"), path);
 
   if (S_ISREG (info.st_mode) && info.st_size > 0 &&
       !(check_limit (contents, info.st_size, error) && reserve (contents, info.st_size, error)))
@@ -129,7 +129,7 @@ load_local (Contents *contents, const char *path, GError **error)
 
       count = read (fd, contents->data + contents->length, size);
       if (count < 0 && errno != EINTR && errno != EAGAIN)
-        return weft_fail_errno (error, _ ("Cannot read"), path);
+        return weft_fail_path (error, _ ("Cannot read"), path);
 
       contents->length += MAX (count, 0);
       if (count == 0 ||
@@ -194,7 +194,7 @@ weft_fail_file (
 }
 
 gboolean
-weft_fail_errno (GError **error, const char *action, const char *path)
+weft_fail_path (GError **error, const char *action, const char *path)
 {
   int code = errno;
 
@@ -261,7 +261,7 @@ weft_file_load_limited (GFile *file, gsize limit, GError **error)
 
   g_return_val_if_fail (G_IS_FILE (file), NULL);
 
-  if (!weft_may_start_work (error) ||
+  if (!weft_checkpoint (error) ||
       !weft_await_take (weft_file_load_limited_future (file, limit), &contents, error))
     return NULL;
 

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "weft-fiber-private.h"
+#include "weft-io-private.h"
 #include "weft-pool-private.h"
 
 typedef int WeftFd;
@@ -21,17 +21,6 @@ weft_fd_clear (WeftFd *fd)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WeftFd, weft_fd_clear)
-
-/* Whether the caller could await a job. A direct call asks first, since a job that has started may
- * have its effect before a cancellation reaches it. */
-static inline gboolean
-weft_may_start_work (GError **error)
-{
-  WeftTask *task = weft_fiber_get_task (error);
-
-  return task != NULL &&
-         (!weft_task_is_cancelled_here (task) || weft_task_fail_cancelled (task, error));
-}
 
 /* The path of a file that the fast path serves, or NULL. A remote file may have a path too, through
  * FUSE, but its own backend knows better. */
@@ -51,6 +40,6 @@ weft_file_get_reader (GFile *file)
 
 /* Both set an error of G_IO_ERROR about the file at @path, and return FALSE. @action is a text
  * such as "Cannot read". The first takes the code and the reason from errno. */
-gboolean weft_fail_errno (GError **error, const char *action, const char *path);
+gboolean weft_fail_path (GError **error, const char *action, const char *path);
 gboolean weft_fail_file (
     GError **error, GIOErrorEnum code, const char *action, const char *path, const char *reason);

@@ -41,7 +41,7 @@ follow_links (const char *start, GError **error)
     }
 
   errno = ELOOP;
-  weft_fail_errno (error, _ ("Cannot write"), start);
+  weft_fail_path (error, _ ("Cannot write"), start);
 
   return NULL;
 }
@@ -62,7 +62,7 @@ check_replaceable (const char *path, const struct stat *old, GError **error)
 
   /* A rename would succeed even where the user has made the file read-only. */
   return faccessat (AT_FDCWD, path, W_OK, AT_EACCESS) == 0 ||
-         weft_fail_errno (error, _ ("Cannot write"), path);
+         weft_fail_path (error, _ ("Cannot write"), path);
 }
 
 /* Access control lists are among these. Those that the caller may not set are left out. */
@@ -123,7 +123,7 @@ save_local (const Save *save, const char *path, GError **error)
 
   exists = lstat (target, &old) == 0;
   if (!exists && errno != ENOENT)
-    return weft_fail_errno (error, _ ("Cannot write"), path);
+    return weft_fail_path (error, _ ("Cannot write"), path);
 
   private = (exists && !afresh) || (save->flags & G_FILE_CREATE_PRIVATE) != 0;
   if ((exists && !check_replaceable (target, &old, error)) ||
@@ -256,6 +256,6 @@ weft_file_save (GFile *file, GBytes *contents, GFileCreateFlags flags, GError **
   g_return_val_if_fail (G_IS_FILE (file), FALSE);
   g_return_val_if_fail (contents != NULL, FALSE);
 
-  return weft_may_start_work (error) &&
+  return weft_checkpoint (error) &&
          weft_await_take (weft_file_save_future (file, contents, flags), NULL, error);
 }

@@ -43,7 +43,7 @@ open_local (WeftFolder *self, GError **error)
 
   self->dir = opendir (self->path);
   if (self->dir == NULL || (follows_links (self) && fstat (dirfd (self->dir), &info) < 0))
-    return weft_fail_errno (error, _ ("Cannot list"), self->path);
+    return weft_fail_path (error, _ ("Cannot list"), self->path);
 
   if (follows_links (self))
     self->id = g_strdup_printf ("%jx:%jx", (uintmax_t) info.st_dev, (uintmax_t) info.st_ino);
@@ -96,7 +96,7 @@ read_local (WeftFolder *self, GError **error)
       if (item == NULL)
         {
           if (errno != 0)
-            weft_fail_errno (error, _ ("Cannot list"), self->path);
+            weft_fail_path (error, _ ("Cannot list"), self->path);
           return NULL;
         }
 

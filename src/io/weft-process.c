@@ -398,7 +398,7 @@ open_pipes (WeftProcess *self, GError **error)
   if (((streams_input || self->recipe.input != NULL) && !open_pipe (self, STDIN_FILENO, &in)) ||
       !open_pipe (self, STDOUT_FILENO, out) ||
       (!has_flag (self, WEFT_COMMAND_MERGE_STDERR) && !open_pipe (self, STDERR_FILENO, err)))
-    return weft_fail_errno (error, _ ("Cannot run"), self->recipe.argv[0]);
+    return weft_fail_path (error, _ ("Cannot run"), self->recipe.argv[0]);
 
   self->stream =
       wrap (has_flag (self, WEFT_COMMAND_STREAM_STDOUT) ? out : NULL, streams_input ? &in : NULL);

@@ -41,13 +41,6 @@ struct _WeftWalk
 
 G_DEFINE_FINAL_TYPE (WeftWalk, weft_walk, G_TYPE_OBJECT)
 
-typedef struct
-{
-  WeftWaiter waiter;
-  WeftWalk *walk;
-  WeftFileEntry *entry;
-} Taker;
-
 static WeftFileEntry *
 pop_ready (WeftWalk *self)
 {
@@ -125,19 +118,6 @@ start_job (WeftWalk *self, WeftFunc func)
   return weft_run_in_executor_at (self->executor, func, g_object_ref (self), g_object_unref,
                                   "weft_walk_next", NULL);
 }
-
-static gboolean
-take_ready (WeftWaiter *waiter)
-{
-  Taker *taker = (Taker *) waiter;
-
-  taker->entry = pop_ready (taker->walk);
-
-  return TRUE;
-}
-
-/* It never parks, but like any await it fails in a cancelled task and spends the loop's budget. */
-static const WeftWaiterFuncs taker_funcs = { .name = N_ ("a folder walk"), .begin = take_ready };
 
 static void
 weft_walk_finalize (GObject *object)
@@ -236,20 +216,20 @@ weft_walk_exclude (WeftWalk *self, const char *pattern)
 WeftFileEntry *
 weft_walk_next (WeftWalk *self, GError **error)
 {
-  Taker taker = { .walk = self };
-  GValue entry = G_VALUE_INIT;
+  GValue found = G_VALUE_INIT;
+  WeftFileEntry *entry;
 
   g_return_val_if_fail (WEFT_IS_WALK (self) && self->executor != NULL, NULL);
 
-  if (!weft_waiter_wait (&taker.waiter, &taker_funcs, error) || taker.entry != NULL)
-    return taker.entry;
-
-  if (!weft_may_start_work (error) ||
-      !weft_await_take (start_job (self, return_next), &entry, error))
+  if (!weft_checkpoint (error))
     return NULL;
 
+  entry = pop_ready (self);
+  if (entry != NULL || !weft_await_take (start_job (self, return_next), &found, error))
+    return entry;
+
   /* The value's reference becomes the caller's. */
-  return g_value_get_object (&entry);
+  return g_value_get_object (&found);
 }
 
 /**
