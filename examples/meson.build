@@ -4,3 +4,4 @@ foreach name: ['run-forever', 'run-until-complete']
 endforeach
 
 echo_server = executable('echo-server', 'echo-server.c', dependencies: weft_dep)
+checksum_example = executable('checksum', 'checksum.c', dependencies: weft_dep)
