@@ -19,6 +19,9 @@ bench_env = {'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory', 'LC_ALL': 'C
 c_benchmarks = {'future': [], 'task': [], 'parked': [], 'timer': []}
 c_benchmarks += {'echo': [], 'io': []}
 c_benchmarks += {'sync': []}
+c_benchmarks += {'executor': [], 'files': []}
+peer_script = meson.current_source_dir() / 'process-pool-peer.py'
+c_benchmarks += {'processes': declare_dependency(compile_args: '-DPEER_SCRIPT="@0@"'.format(peer_script))}
 if gtk_dep.found()
   key_deps = [dependency('xtst', required: false), dependency('x11', required: false)]
   if key_deps[0].found() and key_deps[1].found()
