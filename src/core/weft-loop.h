@@ -67,6 +67,7 @@ WEFT_EXPORT void weft_loop_set_error_handler (WeftLoop *self,
                                               WeftErrorHandler handler,
                                               gpointer data,
                                               GDestroyNotify notify);
+WEFT_EXPORT gboolean weft_loop_has_error_handler (WeftLoop *self);
 WEFT_EXPORT void weft_loop_report_error (WeftLoop *self, WeftFuture *future, const GError *error);
 
 G_END_DECLS

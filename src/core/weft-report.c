@@ -162,3 +162,20 @@ weft_loop_set_error_handler (WeftLoop *self,
   if (old_notify != NULL)
     old_notify (old_data);
 }
+
+/**
+ * weft_loop_has_error_handler:
+ * @self: a loop
+ *
+ * Tells whether the default has been replaced, so that a library or a language
+ * binding can leave the program's own handler in place. The loop's thread.
+ *
+ * Returns: whether a handler is set
+ */
+gboolean
+weft_loop_has_error_handler (WeftLoop *self)
+{
+  g_return_val_if_fail (WEFT_IS_LOOP (self), FALSE);
+
+  return self->error_handler != NULL;
+}

@@ -357,6 +357,7 @@ test_only_unobserved_failure_is_reported (void)
   g_autoptr (WeftFuture) ignored = weft_future_new ();
   g_autoptr (WeftFuture) cancelled = weft_future_new ();
 
+  g_assert_true (weft_loop_has_error_handler (weft_loop_get_current ()));
   fail_future (handled, "handled");
   fail_future (ignored, "ignored");
   weft_future_cancel (cancelled);
@@ -371,6 +372,9 @@ test_only_unobserved_failure_is_reported (void)
   g_clear_object (&ignored);
   g_assert_true (weft_sleep (G_TIME_SPAN_HOUR, NULL));
   g_assert_cmpuint (reports->len, ==, 1);
+
+  weft_loop_set_error_handler (weft_loop_get_current (), NULL, NULL, NULL);
+  g_assert_false (weft_loop_has_error_handler (weft_loop_get_current ()));
 }
 
 static void
