@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Weft's combinators and bounded map, over any awaitables."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
+from typing import Any, Self
+
+from gi.repository import GLib
+
+from . import errors
+from .base import C, override, to_span
+from .bridge import Starter, ensure_future
+from .futures import Future
+from .generators import Generator, Source
+from .iteration import Closing, or_stop
+
+Awaitables = Iterable[Awaitable[Any]]
+
+
+def _to_futures(awaitables: Awaitables) -> list[Future]:
+    return [ensure_future(awaitable) for awaitable in awaitables]
+
+
+def _get_outcome(future: Future) -> Any:
+    exception = future._get_exception()
+    return future.result() if exception is None else exception
+
+
+def sleep(seconds: float) -> Future:
+    return C.sleep_future(to_span(seconds))
+
+
+def timeout(awaitable: Awaitable[Any], seconds: float | None) -> Future:
+    """Cancels the work at the deadline, and fails with TimedOutError once it has stopped."""
+    return C.timeout_future(ensure_future(awaitable), to_span(seconds))
+
+
+def shield(awaitable: Awaitable[Any]) -> Future:
+    return C.shield_future(ensure_future(awaitable))
+
+
+def retry(work: Callable[..., object], *args: object, backoff: C.Backoff | None = None) -> Future:
+    """Calls `work(*args)` until what it gives succeeds, or `backoff` gives up."""
+    if not callable(work):
+        raise TypeError(f"each attempt needs a new awaitable, so pass a function, not {work!r}")
+    return C.retry_future(backoff, Starter(work, args))
+
+
+async def all(awaitables: Awaitables) -> list[Any]:
+    """Gives every result, in order. The first failure cancels the rest and is raised after them."""
+    futures = _to_futures(awaitables)
+    await C.all_future(futures)
+    return [future.result() for future in futures]
+
+
+async def all_settled(awaitables: Awaitables) -> list[Future]:
+    futures = _to_futures(awaitables)
+    await C.all_settled_future(futures)
+    return futures
+
+
+def any(awaitables: Awaitables) -> Future:
+    """Gives the first result, once the others have been cancelled and have stopped."""
+    return C.any_future(_to_futures(awaitables))
+
+
+def race(awaitables: Awaitables) -> Future:
+    """Gives the first outcome, once the others have been cancelled and have stopped."""
+    return C.race_future(_to_futures(awaitables))
+
+
+@override
+class Map(C.Map, Closing):
+    """Read it with `async for`, inside `async with` if the loop may be left early; or collect()."""
+
+    _source: Source | None = None
+    _unwrap: Callable[[Future], Any] = staticmethod(lambda future: future)
+
+    async def collect(self) -> list[Any]:
+        return [self._unwrap(future) for future in await self._outcome_of(self.collect_future())]
+
+    async def run(self) -> None:
+        await self._outcome_of(self.run_future())
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Any:
+        return self._unwrap(await or_stop(self._outcome_of(self.next_future())))
+
+    async def _outcome_of(self, future: Future) -> Any:
+        try:
+            return await future
+        except GLib.Error as error:
+            failed = self.get_failed()
+            own = (self._source and self._source.failure) or (failed and failed._get_exception())
+            if own is None or not errors.matches(error, errors.describe(own)[:2]):
+                raise
+        raise own
+
+
+class _MapSource(Source):
+    """Keeps the items on this side, so that each reaches the function as the object it was."""
+
+    def __init__(self, items: Iterable[Any] | AsyncIterable[Any]) -> None:
+        super().__init__(items)
+        self.items: deque[object] = deque()
+
+    def wrap(self, item: object) -> None:
+        self.items.append(item)
+
+
+def map(
+    function: Callable[[Any], object],
+    items: Iterable[Any] | AsyncIterable[Any],
+    *,
+    limit: int,
+    ordered: bool = True,
+    return_exceptions: bool = False,
+) -> Map:
+    """Awaits `function(item)` for each item, at most `limit` at a time; 0 is no limit.
+
+    The first failure ends the map, unless `return_exceptions` makes it its item's outcome.
+    """
+    if not callable(function):
+        raise TypeError(f"expected a function, not {function!r}")
+    flags = C.MapFlags.DEFAULT if ordered else C.MapFlags.UNORDERED
+    if return_exceptions:
+        flags |= C.MapFlags.KEEP_GOING
+    start = Starter(function)
+
+    if isinstance(items, Sequence):
+        fixed = items if isinstance(items, range) else tuple(items)
+        self = Map.new(limit, flags, lambda _, index: start(fixed[index]))
+        self.set_count(len(fixed))
+    else:
+        source = _MapSource(items)
+        self = Map.new(limit, flags, lambda _, index: start(source.items.popleft()))
+        self.set_generator(Generator.new_for_source(source.pull))
+        self._source = source
+
+    self._unwrap = _get_outcome
+    return self
+
+
+def as_completed(awaitables: Awaitables) -> Map:
+    """Gives each one's Weft.Future as it settles."""
+    return C.as_completed(_to_futures(awaitables))
