@@ -1,0 +1,3 @@
+if build_python
+  subdir('python')
+endif
