@@ -25,8 +25,11 @@ async def _release(self: Lock | Semaphore, *exc_info: object) -> None:
 
 @override
 class Semaphore(C.Semaphore):
+    def __new__(cls, permits: int = 1) -> Semaphore:
+        return cls.new(permits)
+
     def __init__(self, permits: int = 1) -> None:
-        super().__init__(permits=permits)
+        """The number of permits is no property, so __new__() has done everything."""
 
     acquire = __aenter__ = _acquire
     __aexit__ = _release
