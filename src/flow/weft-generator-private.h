@@ -41,7 +41,7 @@ WeftGeneratorState *weft_generator_state_new (WeftTask *task);
 void weft_generator_state_unref (WeftGeneratorState *state);
 
 /* Stops the body without waiting for it, and drops the generator's reference. */
-void weft_generator_state_drop (gpointer state);
+void weft_generator_state_drop (gpointer data);
 
 /* Returns whether the body, which has ended, failed other than by being stopped. */
 gboolean weft_generator_state_take_failure (WeftGeneratorState *state, GError **error);

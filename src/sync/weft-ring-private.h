@@ -18,7 +18,7 @@ typedef struct
 void weft_ring_resize (WeftRing *ring, gsize size);
 
 /* Frees an allocated ring with the values in it. */
-void weft_ring_free (gpointer ring);
+void weft_ring_free (gpointer data);
 
 static inline void
 weft_ring_make_room (WeftRing *ring)
