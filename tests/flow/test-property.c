@@ -13,6 +13,11 @@
 #define MAX_ITEMS (MAX_ACTIONS * 3)
 #define PATIENCE 300
 
+/* ThreadSanitizer is slow to set up each fiber. */
+extern void __tsan_init (void)
+    __attribute__ ((weak)); /* NOLINT(bugprone-reserved-identifier): its name */
+#define USUAL_SEEDS (__tsan_init != NULL ? "1:20" : "1:300")
+
 static struct
 {
   guint seed;
@@ -513,7 +518,7 @@ static void
 test_random_trees (void)
 {
   const char *seeds = g_getenv ("WEFT_TEST_SEEDS");
-  g_auto (GStrv) range = g_strsplit (seeds != NULL ? seeds : "1:300", ":", 2);
+  g_auto (GStrv) range = g_strsplit (seeds != NULL ? seeds : USUAL_SEEDS, ":", 2);
   guint64 first = 0, count = 0;
 
   g_assert_cmpuint (g_strv_length (range), ==, 2);
