@@ -5,7 +5,8 @@ test_env = environment({
   'GSETTINGS_BACKEND': 'memory',
   'LC_ALL': 'C.UTF-8',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-  'ASAN_OPTIONS': 'detect_leaks=1:allocator_may_return_null=1',
+  # The leak checker misreads the thread-local storage of modules that GIO loads, and crashes.
+  'ASAN_OPTIONS': 'detect_leaks=1:allocator_may_return_null=1:intercept_tls_get_addr=0',
   # GLib guards its own memory with locks that the sanitizer cannot see.
   'TSAN_OPTIONS': 'halt_on_error=1:ignore_noninstrumented_modules=1:allocator_may_return_null=1',
 })
