@@ -37,7 +37,8 @@ read_within (GInputStream *stream, GTimeSpan timeout, GError **error)
 static void
 test_serves_calls_in_turn (void)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "note", NULL);
+  g_autofree char *folder = g_dir_make_tmp ("weft-call-XXXXXX", NULL);
+  g_autofree char *path = g_build_filename (folder, "note", NULL);
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_auto (WeftCall) call = WEFT_CALL_INIT;
   g_autoptr (GBytes) bytes = NULL;
@@ -47,11 +48,13 @@ test_serves_calls_in_turn (void)
   g_assert_null (g_file_load_bytes_finish (file, weft_call_wait (&call), NULL, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
 
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
   g_assert_true (g_file_set_contents (path, "text", -1, NULL));
   g_file_load_bytes_async (file, WEFT_ASYNC (&call));
   bytes = g_file_load_bytes_finish (file, weft_call_wait (&call), NULL, NULL);
   g_assert_cmpmem (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), "text", 4);
+
+  g_assert_no_errno (unlink (path));
+  g_assert_no_errno (rmdir (folder));
 }
 
 static void
@@ -107,7 +110,7 @@ test_outside_task_still_finishes (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
 
   test_add_task ("/call/serves-calls-in-turn", WEFT_CLOCK_REAL, test_serves_calls_in_turn);
   test_add_task ("/call/cancelled-read-frees-stream", WEFT_CLOCK_AUTO,
