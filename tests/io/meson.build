@@ -36,12 +36,21 @@ if is_variable('echo_server')
   io_test_env.set('ECHO_SERVER', echo_server.full_path())
 endif
 
+# Only the slow unwinder gets through GLib's frames to those that the suppressions name.
+soup_test_env = io_test_env
+soup_test_env.set('LSAN_OPTIONS',
+  'fast_unwind_on_malloc=0',
+  'malloc_context_size=14',
+  'suppressions="@0@"'.format(meson.project_source_root() / 'data' / 'libsoup-lsan.supp'),
+)
+
 foreach name, dependencies: io_tests
   program = executable('test-io-' + name, 'test-' + name + '.c',
     link_with: io_support,
     dependencies: [test_support_dep, dependencies],
   )
   test(name, program,
-    suite: 'io', depends: io_test_inputs, env: io_test_env, protocol: 'tap', timeout: 120,
+    env: name == 'soup' ? soup_test_env : io_test_env,
+    suite: 'io', depends: io_test_inputs, protocol: 'tap', timeout: 120,
   )
 endforeach
