@@ -8,3 +8,7 @@ test_support_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [weft_dep, gio_unix_dep, glib_testing_dep, tsan_dep],
 )
+
+if gtk_dep.found()
+  subdir('gui')
+endif
