@@ -5,3 +5,7 @@ endforeach
 
 echo_server = executable('echo-server', 'echo-server.c', dependencies: weft_dep)
 checksum_example = executable('checksum', 'checksum.c', dependencies: weft_dep)
+
+if gtk_dep.found()
+  subdir('gallery')
+endif
