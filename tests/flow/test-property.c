@@ -256,9 +256,8 @@ do_receive (int depth, GError **error)
     count_batch (weft_channel_receive_many (channel, 3, error));
   else if (form == 1 && weft_channel_receive (channel, &item, error))
     return weft_channel_put_back (channel, &item, error);
-  else if (form == 2 && weft_channel_receive (channel, &item, error))
-    count_item (&item, -1);
-  else if (form == 3 && finish (weft_channel_receive_future (channel), &item, error))
+  else if ((form == 2 && weft_channel_receive (channel, &item, error)) ||
+           (form == 3 && finish (weft_channel_receive_future (channel), &item, error)))
     count_item (&item, -1);
 
   return *error == NULL;
