@@ -45,14 +45,17 @@ def parse_arguments() -> tuple[list[str], list[Path]]:
     parser.add_argument("words", nargs="*", help=argparse.SUPPRESS)
     words = parser.parse_args().words
 
-    stages = [word for word in words if word in STAGES]
-    paths = [Path(word).resolve() for word in words if word not in STAGES]
+    unknown = [word for word in words if word not in STAGES]
+    if not unknown:
+        return words or list(STAGES), []
+    if words[0] != "lint":
+        parser.error(f"no stage is called {unknown[0]}; choose from {', '.join(STAGES)}")
+
+    paths = [Path(word).resolve() for word in words[1:]]
     for path in paths:
-        if stages != ["lint"]:
-            parser.error(f"no stage is called {path.name}; choose from {', '.join(STAGES)}")
         if not path.exists() or not path.is_relative_to(ROOT):
             parser.error(f"{path} is not in the source tree")
-    return stages or list(STAGES), paths
+    return ["lint"], paths
 
 
 def main() -> int:
