@@ -81,7 +81,8 @@ weft_poller_backend_relax (WeftPoller *poller, WeftPollSlot *slot)
 gboolean
 weft_poller_backend_verify (WeftPoller *poller, WeftPollSlot *slot)
 {
-  if (control (poller, EPOLL_CTL_MOD, slot, slot->poll.events) == 0)
+  /* Only what is waited for: an earlier wait's condition may hold, and would wake the loop. */
+  if (control (poller, EPOLL_CTL_MOD, slot, weft_poll_slot_get_events (slot)) == 0)
     return TRUE;
 
   slot->file_id = 0;

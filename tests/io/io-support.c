@@ -7,6 +7,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* One for attaching the timeout, one for the audit that this causes, and the timeout's own. */
+#define RESTING_TURNS 3
+
 static struct rlimit usual_limit;
 static GArray *hoard;
 
@@ -187,14 +190,17 @@ void
 io_assert_goes_idle (void)
 {
   GMainContext *context = g_main_context_get_thread_default ();
-  g_autoptr (GSource) timeout = g_timeout_source_new (300);
-  int turns = 0;
+  int turns = G_MAXINT;
 
-  g_source_set_callback (timeout, (GSourceFunc) g_source_is_destroyed, timeout, NULL);
-  g_source_attach (timeout, context);
+  for (int attempt = 0; attempt < 5 && turns > RESTING_TURNS; attempt++)
+    {
+      g_autoptr (GSource) timeout = g_timeout_source_new (400);
 
-  for (; !g_source_is_destroyed (timeout); turns++)
-    g_main_context_iteration (context, TRUE);
+      g_source_set_callback (timeout, (GSourceFunc) g_source_is_destroyed, timeout, NULL);
+      g_source_attach (timeout, context);
+      for (turns = 0; !g_source_is_destroyed (timeout); turns++)
+        g_main_context_iteration (context, TRUE);
+    }
 
-  g_assert_cmpint (turns, <, 20);
+  g_assert_cmpint (turns, <=, RESTING_TURNS);
 }

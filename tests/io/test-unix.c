@@ -86,9 +86,10 @@ test_idle_wait_does_not_wake (void)
   g_autoptr (WeftFuture) future = NULL;
   int fds[2];
 
-  /* The socket is writable all along, which nobody waits for. */
+  /* The socket is writable all along, which is waited for only once. */
   g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, fds));
   future = weft_wait_fd_future (fds[0], G_IO_IN);
+  g_object_unref (weft_wait_fd_future (fds[0], G_IO_OUT));
   io_assert_goes_idle ();
   g_assert_false (weft_future_is_done (future));
 
