@@ -34,14 +34,6 @@ typedef struct
 } FutureServer;
 
 static void
-report (const GError *error)
-{
-  WeftTask *task = weft_task_get_current ();
-
-  weft_loop_report_error (task->loop, WEFT_FUTURE (task), error);
-}
-
-static void
 give_place_back (Server *server)
 {
   if (server->places != NULL)
@@ -58,21 +50,25 @@ connection_free (gpointer data)
   g_free (connection);
 }
 
-/* It never fails, since that would cancel every other connection. */
 static gboolean
 serve_connection (gpointer data, GError **error)
 {
   Connection *connection = data;
-  g_autoptr (GError) failure = NULL;
-  gboolean ok = connection->server->func (connection->stream, connection->server->data, &failure);
+  gboolean ok = connection->server->func (connection->stream, connection->server->data, error);
 
-  failure = weft_body_check_outcome (ok, g_steal_pointer (&failure));
-  weft_stream_close (connection->stream, failure == NULL ? &failure : NULL);
+  return weft_stream_close (connection->stream, *error == NULL ? error : NULL) && ok;
+}
 
-  if (failure != NULL && !weft_error_is_cancelled (failure))
-    report (failure);
+/* A scope would cancel every other connection, even for one that only found no stack. */
+static void
+on_connection_ended (WeftScopeState *scope, WeftFuture *child, gpointer tag)
+{
+  const GError *error = weft_future_get_error (child);
 
-  return TRUE;
+  if (error == NULL || weft_error_is_cancelled (error))
+    weft_scope_state_take_outcome (scope, child);
+  else
+    weft_loop_report_error (scope->loop, child, error);
 }
 
 /* GIO gives ENOMEM as NO_SPACE. */
@@ -98,7 +94,8 @@ accept_patiently (GSocket *listener, GError **error)
         }
 
       if (!reported)
-        report (failure);
+        weft_loop_report_error (weft_loop_get_current (), WEFT_FUTURE (weft_task_get_current ()),
+                                failure);
       if (!weft_sleep (RETRY_DELAY, error))
         return NULL;
     }
@@ -170,6 +167,7 @@ weft_serve (GSocket *listener,
   held = g_object_ref (listener);
   was_open = !g_socket_is_closed (held);
   weft_scope_enter (&scope);
+  WEFT_SCOPE_STATE (&scope)->child_done = on_connection_ended;
 
   while (places == NULL || weft_semaphore_acquire (places, &failure))
     {
