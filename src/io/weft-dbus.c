@@ -33,18 +33,30 @@ expects_reply (GDBusMethodInvocation *invocation)
            G_DBUS_MESSAGE_FLAGS_NO_REPLY_EXPECTED);
 }
 
-/* NULL if the method was registered without a description. */
+/* GDBus hands the method's handler a property's Get and Set calls if it has no handlers for them. */
+static const GDBusPropertyInfo *
+get_property_read (GDBusMethodInvocation *invocation)
+{
+  return g_str_equal (g_dbus_method_invocation_get_method_name (invocation), "Get")
+             ? g_dbus_method_invocation_get_property_info (invocation)
+             : NULL;
+}
+
 static GVariantType *
 get_reply_type (GDBusMethodInvocation *invocation)
 {
   const GDBusMethodInfo *info = g_dbus_method_invocation_get_method_info (invocation);
+  const GDBusPropertyInfo *property = get_property_read (invocation);
   g_autoptr (GString) type = g_string_new ("(");
 
-  if (info == NULL)
-    return NULL;
+  if (property != NULL)
+    g_string_append (type, property->signature);
+  else if (info == NULL &&
+           g_str_equal (g_dbus_method_invocation_get_method_name (invocation), "GetAll"))
+    g_string_append (type, "a{sv}");
 
-  for (GDBusArgInfo **argument = info->out_args; argument != NULL && *argument != NULL; argument++)
-    g_string_append (type, (*argument)->signature);
+  for (guint i = 0; info != NULL && info->out_args != NULL && info->out_args[i] != NULL; i++)
+    g_string_append (type, info->out_args[i]->signature);
 
   return g_variant_type_new (g_string_append_c (type, ')')->str);
 }
@@ -92,12 +104,14 @@ make_reply (GDBusMethodInvocation *invocation, const GValue *value, GError **err
       result != NULL ? g_variant_ref_sink (g_variant_new_tuple (&result, 1)) : NULL;
   g_autofree char *expected = NULL;
 
-  if (result != NULL && g_variant_is_of_type (result, type != NULL ? type : G_VARIANT_TYPE_TUPLE))
-    return g_steal_pointer (&result);
-  if (wrapped != NULL && (type == NULL || g_variant_is_of_type (wrapped, type)))
+  if (wrapped != NULL && g_variant_is_of_type (wrapped, type) && get_property_read (invocation))
+    return g_variant_ref_sink (g_variant_new ("(v)", result));
+  if (wrapped != NULL && g_variant_is_of_type (wrapped, type))
     return g_steal_pointer (&wrapped);
+  if (result != NULL && g_variant_is_of_type (result, type) && !get_property_read (invocation))
+    return g_steal_pointer (&result);
 
-  expected = g_variant_type_dup_string (type != NULL ? type : G_VARIANT_TYPE_TUPLE);
+  expected = g_variant_type_dup_string (type);
   weft_fail (error, WEFT_ERROR_TYPE_MISMATCH,
              _ ("The D-Bus method %s replies with %s, but its result is %s"),
              g_dbus_method_invocation_get_method_name (invocation), expected,
@@ -135,6 +149,18 @@ static void
 on_caller_vanished (GDBusConnection *connection, const char *name, gpointer future)
 {
   weft_future_cancel (future);
+}
+
+static void
+on_closed (GDBusConnection *connection, gboolean vanished, GError *error, gpointer future)
+{
+  weft_future_cancel (future);
+}
+
+static void
+release_future (gpointer future, GClosure *closure)
+{
+  g_object_unref (future);
 }
 
 static void
@@ -213,6 +239,8 @@ method_free (gpointer data)
  *
  * The result is the reply: a `GVariant` tuple; or, for a method with one output,
  * that output as a `GVariant`, boolean, integer, double or string of its type.
+ * For the `Get` call of a property it is the property's value.
+ *
  * A failure, cancellation included, is sent as a D-Bus error. A result of the
  * wrong type is sent as `WEFT_ERROR_TYPE_MISMATCH` and also goes to the loop's
  * error handler, as does a failure whose caller expects no reply.
@@ -234,9 +262,9 @@ weft_dbus_reply (GDBusMethodInvocation *invocation, WeftDBusFlags flags, WeftFut
 
   if ((flags & WEFT_DBUS_FLAGS_CANCEL_WITH_CALLER) && expects_reply (invocation))
     {
-      reply->closed_handler =
-          g_signal_connect_object (g_dbus_method_invocation_get_connection (invocation), "closed",
-                                   G_CALLBACK (weft_future_cancel), future, G_CONNECT_SWAPPED);
+      reply->closed_handler = g_signal_connect_data (
+          g_dbus_method_invocation_get_connection (invocation), "closed", G_CALLBACK (on_closed),
+          g_object_ref (future), release_future, G_CONNECT_DEFAULT);
       weft_loop_start_timer (reply->loop, &reply->timer,
                              weft_loop_get_time (reply->loop) + WATCH_DELAY, on_watch_due);
     }

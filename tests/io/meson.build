@@ -30,6 +30,8 @@ if soup_dep.found()
 endif
 
 io_test_env = test_env
+# The leak checker misreads the thread-local storage of GIO's TLS module, and crashes.
+io_test_env.append('ASAN_OPTIONS', 'intercept_tls_get_addr=0', separator: ':')
 if is_variable('echo_server')
   io_tests += {'echo-server': []}
   io_test_inputs += echo_server

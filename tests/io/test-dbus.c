@@ -14,6 +14,7 @@ static const char description[] =
     "<method name='Price'><arg type='s' direction='in'/><arg type='i' direction='out'/></method>"
     "<method name='Ping'><arg type='s' direction='in'/></method>"
     "<method name='Any'><arg type='s' direction='in'/><arg type='s' direction='out'/></method>"
+    "<property name='Stock' type='u' access='read'/>"
     "</interface></node>";
 
 static GDBusInterfaceInfo *interface;
@@ -134,8 +135,13 @@ serve (GDBusMethodInvocation *invocation, gpointer data, GError **error)
 {
   const char *request;
 
+  if (g_dbus_method_invocation_get_property_info (invocation) != NULL)
+    return weft_return_uint (12);
+
   g_variant_get (g_dbus_method_invocation_get_parameters (invocation), "(&s)", &request);
 
+  if (g_str_equal (request, NAME))
+    return weft_return_variant (g_variant_new_parsed ("{'Stock': <@u 11>}"));
   if (g_str_equal (request, "fail"))
     return test_fail ("sold out", error);
   if (g_str_equal (request, "int"))
@@ -213,6 +219,33 @@ test_results_become_replies (void)
   assert_reply ("Any", "text", "('fine',)");
   assert_reply ("Ping", "nothing", "()");
   assert_call_fails ("Price", "fail", G_IO_ERROR, G_IO_ERROR_FAILED);
+  stop_service (registration);
+}
+
+static void
+test_properties (void)
+{
+  guint registration = start_service ();
+  g_auto (WeftCall) pending = WEFT_CALL_INIT;
+  g_autoptr (GDBusProxy) proxy = NULL;
+  g_autoptr (GVariant) cached = NULL;
+  g_autoptr (GVariant) reply = NULL;
+  g_autoptr (GVariant) expected = g_variant_new_parsed ("(<@u 12>,)");
+
+  g_dbus_proxy_new (client, G_DBUS_PROXY_FLAGS_NONE, interface,
+                    g_dbus_connection_get_unique_name (service), PATH, NAME, WEFT_ASYNC (&pending));
+  proxy = g_dbus_proxy_new_finish (weft_call_wait (&pending), NULL);
+  cached = g_dbus_proxy_get_cached_property (proxy, "Stock");
+  g_assert_cmpuint (g_variant_get_uint32 (cached), ==, 11);
+
+  g_dbus_proxy_call (proxy, "org.freedesktop.DBus.Properties.Get",
+                     g_variant_new ("(ss)", NAME, "Stock"), G_DBUS_CALL_FLAGS_NONE, -1,
+                     WEFT_ASYNC (&pending));
+  reply = g_dbus_proxy_call_finish (proxy, weft_call_wait (&pending), NULL);
+  g_assert_cmpvariant (reply, expected);
+
+  weft_call_clear (&pending);
+  g_clear_object (&proxy);
   stop_service (registration);
 }
 
@@ -308,6 +341,7 @@ main (int argc, char **argv)
                  test_calls_to_mock);
   test_add_task ("/dbus/serve/results-become-replies", WEFT_CLOCK_REAL,
                  test_results_become_replies);
+  test_add_task ("/dbus/serve/properties", WEFT_CLOCK_REAL, test_properties);
   test_add_task ("/dbus/serve/wrong-result-is-an-error-reply", WEFT_CLOCK_REAL, test_wrong_result);
   test_add_task ("/dbus/serve/unheard-failure-is-reported", WEFT_CLOCK_REAL,
                  test_unheard_failure_is_reported);
