@@ -55,5 +55,6 @@ if build_gir
   subdir('bindings')
 endif
 subdir('fuzz')
+subdir('soak')
 subdir('project')
 subdir('benchmarks')

@@ -1,5 +1,5 @@
 # 'line' is fuzz-line.c; the value is what else it is built from.
-fuzz_targets = {'line': []}
+fuzz_targets = {'line': [], 'message': files('../../src/executor/weft-message.c')}
 
 with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 
