@@ -14,6 +14,7 @@ typedef struct
   guint64 file_id;    /* of the file that the backend has under this number, if known */
   guint32 generation; /* tells that file's events from those of an earlier one */
   WeftLink link;      /* for the backend */
+  guint32 news;       /* the events collected since weft_poller_take_quiet() */
   dev_t device;
   ino_t inode;
 } WeftPollSlot;
@@ -44,7 +45,7 @@ void weft_poller_stop_polling (WeftPoller *poller, GPollFD *poll);
 void weft_poller_start_audit (WeftPoller *poller);
 void weft_poller_stop_audit (WeftPoller *poller);
 
-/* A backend defines these, weft_poller_is_ready() and weft_poller_collect(). */
+/* A backend defines these, and weft_poller_take_quiet(), _is_ready() and _collect(). */
 
 /* Prepares for @watch, which is not in @slot yet. Returns 0, EPERM for a file that is always
  * ready, or another errno value. */

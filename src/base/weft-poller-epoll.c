@@ -12,6 +12,9 @@
 
 #define MAX_EVENTS 256
 
+/* These may come with the last data, and are not announced again after it has been read. */
+#define ENDINGS (EPOLLRDHUP | EPOLLHUP | EPOLLERR)
+
 G_STATIC_ASSERT ((int) G_IO_IN == EPOLLIN && (int) G_IO_OUT == EPOLLOUT &&
                  (int) G_IO_PRI == EPOLLPRI && (int) G_IO_ERR == EPOLLERR &&
                  (int) G_IO_HUP == EPOLLHUP);
@@ -21,7 +24,7 @@ control (WeftPoller *poller, int operation, WeftPollSlot *slot, GIOCondition eve
 {
   guint32 generation = slot->generation + 1;
   struct epoll_event event = {
-    .events = events | EPOLLET,
+    .events = events | EPOLLET | (events & G_IO_IN ? EPOLLRDHUP : 0),
     .data.u64 = (guint64) generation << 32 | (guint32) slot->poll.fd,
   };
 
@@ -66,7 +69,10 @@ weft_poller_backend_arm (WeftPoller *poller, WeftPollSlot *slot, WeftWatch *watc
   if (code != 0)
     weft_poller_fire (poller, slot, G_IO_NVAL);
   if (code == ENOENT)
-    code = control (poller, EPOLL_CTL_ADD, slot, watch->events);
+    {
+      slot->news = 0;
+      code = control (poller, EPOLL_CTL_ADD, slot, watch->events);
+    }
   if (code == 0)
     slot->file_id = watch->file_id;
 
@@ -107,6 +113,21 @@ weft_poller_backend_close (WeftPoller *poller)
 }
 
 gboolean
+weft_poller_take_quiet (WeftPoller *poller, WeftWatch *watch)
+{
+  WeftPollSlot *slot = weft_poller_get_slot (poller, watch->fd);
+  guint32 news;
+
+  if (slot == NULL || slot->file_id != watch->file_id || !(slot->poll.events & G_IO_IN))
+    return FALSE;
+
+  news = slot->news;
+  slot->news &= ENDINGS;
+
+  return (news & (EPOLLIN | ENDINGS)) == 0;
+}
+
+gboolean
 weft_poller_is_ready (WeftPoller *poller)
 {
   return poller->poll.revents != 0;
@@ -130,6 +151,8 @@ weft_poller_collect (WeftPoller *poller)
 
       if (slot->generation != events[i].data.u64 >> 32)
         continue;
+
+      slot->news |= events[i].events;
 
       /* Somebody else uses the file now, and its traffic must not wake this loop. */
       if (slot->file_id == 0 && weft_list_is_empty (&slot->watches))

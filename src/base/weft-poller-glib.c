@@ -75,6 +75,12 @@ weft_poller_backend_close (WeftPoller *poller)
 }
 
 gboolean
+weft_poller_take_quiet (WeftPoller *poller, WeftWatch *watch)
+{
+  return FALSE;
+}
+
+gboolean
 weft_poller_is_ready (WeftPoller *poller)
 {
   weft_list_foreach (link, &poller->polled)

@@ -45,6 +45,11 @@ gboolean weft_poller_add (WeftPoller *poller, WeftWatch *watch, GError **error);
 /* Does nothing if @watch has fired. */
 void weft_poller_remove (WeftPoller *poller, WeftWatch *watch);
 
+/* Whether no input has come to the file of @watch, which has a file_id, since the last call, or else
+ * has yet to be collected. A socket that was read dry then is as good as not ready. FALSE if the
+ * poller cannot tell. Makes no system call. */
+gboolean weft_poller_take_quiet (WeftPoller *poller, WeftWatch *watch);
+
 /* Whether GLib's last poll found something. Makes no system call. */
 gboolean weft_poller_is_ready (WeftPoller *poller);
 

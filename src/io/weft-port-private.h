@@ -35,7 +35,9 @@ struct _WeftPort
   GObject *stream; /* NULL if the owner lacks this direction */
   GSocket *socket; /* under @stream, whatever the transport */
   WeftTransport transport;
-  gboolean may_block; /* the descriptor is not O_NONBLOCK */
+  gboolean may_block;      /* the descriptor is not O_NONBLOCK */
+  gboolean is_byte_socket; /* for which a short read means that nothing is left */
+  gboolean drained;        /* by the last read */
   gboolean closed;
   gboolean torn; /* how much of an earlier write went out is unknown */
 

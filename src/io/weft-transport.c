@@ -156,6 +156,15 @@ would_block (WeftPort *port)
   return n_ready == 0;
 }
 
+/* Spares a request and its reply the read that would only find nothing. A read also stops short at
+ * urgent or ancillary data; the poller's audit then finds what is left. */
+static gboolean
+is_still_drained (WeftPort *port)
+{
+  return port->is_byte_socket && weft_poller_take_quiet (port->loop->poller, &port->watch) &&
+         port->drained;
+}
+
 static gssize
 read_now (WeftPort *port, void *data, gsize size, GError **error)
 {
@@ -169,13 +178,15 @@ read_now (WeftPort *port, void *data, gsize size, GError **error)
       return conclude_pollable (port, count, failure, error);
     }
 
-  if (would_block (port))
+  if (is_still_drained (port) || would_block (port))
     return conclude_call (port, -1, EAGAIN, error);
 
   do
     count = port->transport == WEFT_TRANSPORT_SOCKET ? recv (port->watch.fd, data, size, 0)
                                                      : read (port->watch.fd, data, size);
   while (count < 0 && errno == EINTR);
+
+  port->drained = count > 0 && (gsize) count < size;
 
   return conclude_call (port, count, errno, error);
 }
@@ -256,6 +267,8 @@ weft_port_choose_transport (WeftPort *port)
   if (port->transport == WEFT_TRANSPORT_POLLABLE)
     return;
 
+  port->is_byte_socket =
+      port->socket != NULL && g_socket_get_socket_type (port->socket) == G_SOCKET_TYPE_STREAM;
   port->watch.fire = on_watch_fired;
   port->watch.fd = g_file_descriptor_based_get_fd (G_FILE_DESCRIPTOR_BASED (port->stream));
   port->watch.file_id = weft_poller_new_file_id ();

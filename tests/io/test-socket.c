@@ -199,6 +199,22 @@ test_closed_through_gio (void)
 }
 
 static void
+test_read_stopped_short (void)
+{
+  g_autoptr (GSocket) listener = io_listen ();
+  g_autoptr (WeftStream) client = io_connect (listener);
+  g_autoptr (WeftStream) served = weft_accept (listener, NULL);
+  g_autoptr (WeftFuture) line = weft_stream_read_line_future (served);
+
+  /* A read stops at the urgent byte, which is not part of the stream. */
+  g_assert_cmpint (send (g_socket_get_fd (get_socket (client)), "before!", 7, MSG_OOB), ==, 7);
+  io_write (client, " after\n");
+
+  io_await (line);
+  g_assert_cmpstr (weft_future_get_string (line, NULL), ==, "before after");
+}
+
+static void
 test_socket_timeout_holds (void)
 {
   g_autoptr (GSocket) one = NULL;
@@ -375,6 +391,7 @@ main (int argc, char **argv)
   test_add_task ("/socket/cancelled-accept-keeps-the-connection", WEFT_CLOCK_REAL,
                  test_cancelled_accept);
   test_add_task ("/socket/closed-through-gio", WEFT_CLOCK_REAL, test_closed_through_gio);
+  test_add_task ("/socket/read-that-stops-short-goes-on", WEFT_CLOCK_REAL, test_read_stopped_short);
   test_add_task ("/socket/own-timeout-holds", WEFT_CLOCK_REAL, test_socket_timeout_holds);
   test_add_task ("/socket/moves-between-loops-when-idle", WEFT_CLOCK_REAL,
                  test_moves_between_loops);

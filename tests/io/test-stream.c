@@ -230,6 +230,34 @@ test_cancellation_races_with_data (void)
     }
 }
 
+/* After the first read has had to wait, data comes while nobody reads, and then with the end. */
+static void
+test_nothing_is_missed_between_reads (void)
+{
+  g_autoptr (WeftFuture) first = weft_stream_read_line_future (reader);
+  g_autoptr (WeftFuture) last = NULL;
+  gboolean prompt = g_str_has_prefix (g_test_get_path (), "/stream/socket/");
+  WeftFuture *next;
+
+  io_write (writer, "one\n");
+  io_await (first);
+
+  io_write (writer, "two\n");
+  io_settle ();
+  next = weft_stream_read_until_future (reader, '\n');
+  g_assert_true (!prompt || weft_future_is_done (next));
+  io_assert_bytes (await_bytes (next), "two\n");
+
+  io_write (writer, "three\n");
+  end_writing ();
+  io_settle ();
+  io_assert_line (reader, "three");
+  last = weft_stream_read_line_future (reader);
+  g_assert_true (!prompt || weft_future_is_done (last));
+  io_await (last);
+  g_assert_null (weft_future_get_string (last, NULL));
+}
+
 static void
 test_early_end_keeps_the_bytes (void)
 {
@@ -341,6 +369,7 @@ static const struct
   { "operations-keep-their-order", test_operations_keep_their_order },
   { "cancelled-read-loses-nothing", test_cancelled_read_loses_nothing },
   { "cancellation-races-with-data", test_cancellation_races_with_data },
+  { "nothing-is-missed-between-reads", test_nothing_is_missed_between_reads },
   { "early-end-keeps-the-bytes", test_early_end_keeps_the_bytes },
   { "cancelled-write-never-garbles-the-next", test_cancelled_write },
   { "close-ends-pending-reads", test_close_ends_pending_reads },
