@@ -155,7 +155,7 @@ weft_loop_set_slow_step (WeftLoop *self, GTimeSpan threshold)
  *
  * Lists the tasks that have started and not ended, oldest first. The loop's thread.
  *
- * Returns: (transfer full) (element-type WeftTask): the tasks
+ * Returns: (transfer container) (element-type WeftTask): the tasks
  */
 GPtrArray *
 weft_loop_list_tasks (WeftLoop *self)
