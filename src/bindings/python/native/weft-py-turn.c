@@ -269,8 +269,9 @@ weft_py_loop_run (WeftPyLoop *self, PyObject *unused)
 {
   g_autoptr (PyObject) interrupt = NULL;
 
-  /* An iteration of asyncio begins with a poll, even if it is the only one. */
-  gboolean sound = iterate (self, FALSE);
+  /* An iteration of asyncio begins with a poll, even if it is the only one. It then takes one turn
+   * of Weft's to arm the timers that were set meanwhile, and another to fire them. */
+  gboolean sound = iterate (self, FALSE) && (!self->stopping || iterate (self, FALSE));
 
   start_turning (self);
   while (sound && self->turning)

@@ -124,10 +124,9 @@ def _read_signature(info: Any) -> _Signature:
     parameters, defaults, cancellable, callback = [], {}, None, None
     for index, argument in enumerate(arguments):
         name, interface = argument.get_name(), _get_interface(argument)
-        type_name = interface and f"{interface.get_namespace()}.{interface.get_name()}"
-        if type_name == "Gio.AsyncReadyCallback":
+        if _is_ready_callback(argument):
             callback = name
-        elif type_name == "Gio.Cancellable":
+        elif interface and interface.get_name() == "Cancellable":
             cancellable = name
         elif index not in hidden and argument.get_direction() != gi._gi.Direction.OUT:
             parameters.append(name)
@@ -141,6 +140,14 @@ def _read_signature(info: Any) -> _Signature:
     if callback is None:
         raise TypeError(f"{info.get_name()}() takes no Gio.AsyncReadyCallback")
     return _Signature(owner, info.get_name(), tuple(parameters), defaults, cancellable, callback)
+
+
+def _is_ready_callback(argument: Any) -> bool:
+    # From GLib 2.82, Gio.File.copy_async() and move_async() take closures.
+    if argument.get_name() == "ready_callback_closure":
+        return True
+    interface = _get_interface(argument)
+    return interface is not None and interface.get_name() == "AsyncReadyCallback"
 
 
 def _get_type(argument: Any) -> Any:
