@@ -89,6 +89,13 @@ async def settle():
         await future
 
 
+async def idle():
+    """Waits until the main context has nothing else to do."""
+    future = Weft.Future()
+    GLib.idle_add(lambda: future.set_result() and False, priority=GLib.PRIORITY_LOW)
+    await future
+
+
 async def forever(trail=None, label="cleaned up"):
     """Waits to be cancelled, and then cleans up over several turns."""
     try:
@@ -134,14 +141,9 @@ def c_task_awaiting(future):
     return Weft.ensure_future(Weft.Coroutine.new_stackless(step))
 
 
-def run_program(source):
-    command = [
-        sys.executable,
-        "-W",
-        "error::ResourceWarning",
-        "-c",
-        PRELUDE + textwrap.dedent(source),
-    ]
+def run_program(*sources):
+    program = "\n".join([PRELUDE, *map(textwrap.dedent, sources)])
+    command = [sys.executable, "-W", "error::ResourceWarning", "-c", program]
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
 
 

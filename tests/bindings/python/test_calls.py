@@ -5,6 +5,7 @@ import asyncio
 import importlib
 import os
 import tempfile
+import warnings
 from pathlib import Path
 
 import gi
@@ -23,7 +24,8 @@ class Calls(support.Case):
     def open_pipe(self):
         reading, writing = os.pipe()
         self.addCleanup(os.close, writing)
-        return Gio.UnixInputStream.new(reading, True), writing
+        with warnings.catch_warnings(action="ignore"):  # GLib 2.80 moved it to GioUnix.
+            return Gio.UnixInputStream.new(reading, True), writing
 
     async def test_methods_with_their_defaults(self):
         first, second = self.file("first"), self.file("second")
@@ -151,8 +153,7 @@ class Calls(support.Case):
 
 
 def takes_callback(function):
-    interfaces = map(calls._get_interface, function.get_arguments())
-    return any(each and each.get_name() == "AsyncReadyCallback" for each in interfaces)
+    return any(map(calls._is_ready_callback, function.get_arguments()))
 
 
 support.main()
