@@ -152,7 +152,7 @@ call_repeatedly (Sample *sample, double duration)
   while (read_clock (CLOCK_MONOTONIC) - began < duration);
 }
 
-/* libdex attaches its sources when it is loaded, and they would slow everyone else's turns. */
+/* libdex 1.0 attaches its sources when it is loaded, and they would slow everyone else's turns. */
 static void
 clear_main_context (void)
 {
@@ -183,6 +183,10 @@ take_sample (const BenchRow *row, const BenchImpl *impl, char **args)
     .values = values,
   };
 
+#ifdef HAVE_LIBDEX
+  if (strstr (impl->name, "dex") != NULL)
+    dex_init ();
+#endif
   if (strstr (impl->name, "dex") == NULL)
     clear_main_context ();
 
