@@ -103,7 +103,7 @@ class Task:
         fiber = self.task["data"].cast(gdb.lookup_type("Fiber", gdb.block_for_pc(step)).pointer())
         if not fiber["context"]:
             raise gdb.GdbError("It has not started.")
-        return int(fiber["context"]["own"]["registers"]["saved"])
+        return int(fiber["context"]["own"]["saved"])
 
 
 def list_tasks() -> Iterator[Task]:

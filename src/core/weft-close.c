@@ -232,7 +232,7 @@ weft_loop_close (WeftLoop *self, GTimeSpan timeout, GError **error)
     g_main_context_iteration (context, TRUE);
 
   weft_loop_seal (self);
-  weft_loop_trim_spares (self, 0);
+  weft_loop_trim_spares (self, 0, G_MAXUINT);
   weft_loop_set_error_handler (self, NULL, NULL, NULL);
   g_main_context_release (context);
 

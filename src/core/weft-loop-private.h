@@ -42,6 +42,7 @@ struct _WeftLoop
   WeftQueue queue;
   gint64 slice_end;
   guint64 last_ticks; /* when the clock was last compared with @slice_end */
+  guint n_prefetched; /* queued fibers whose stacks have been prefetched */
   gboolean slice_over;
   gboolean backlogged; /* the budget is spent: other sources come first */
   WeftBacklog backlogs[WEFT_N_LANES];
@@ -57,12 +58,7 @@ struct _WeftLoop
   GSource *back;
   WeftList handles;
   WeftList reports;
-  struct
-  {
-    WeftList list;
-    guint length;
-  } spares[WEFT_N_SPARE_KINDS];
-  gint64 last_trim;
+  gint64 last_trim; /* when all that was left over had last been given back */
   gboolean timing;
   GTimeSpan slow_step;
   WeftErrorHandler error_handler;
@@ -76,6 +72,12 @@ struct _WeftLoop
   WeftList active;               /* futures with work behind them; under @lock */
   WeftThread *_Atomic home;      /* the thread that last ran the loop */
   WeftWork *_Atomic inbox;       /* newest first */
+  struct
+  {
+    WeftList list;
+    atomic_uint length;
+  } spares[WEFT_N_SPARE_KINDS];
+  atomic_flag spares_busy; /* whoever finds this set does without spares */
   atomic_bool sleeping;
   atomic_bool stopping;
   atomic_bool closed;
@@ -193,11 +195,11 @@ gboolean weft_loop_acquire (WeftLoop *self, GError **error);
 void weft_loop_collect_tasks (WeftLoop *self);
 void weft_loop_cancel_handles (WeftLoop *self);
 void weft_loop_flush_reports (WeftLoop *self);
-gboolean weft_loop_trim_spares (WeftLoop *self, guint keep);
+gboolean weft_loop_trim_spares (WeftLoop *self, guint keep, guint most);
 void weft_loop_init_diagnostics (WeftLoop *self);
 
 /* In the inbox of a closed loop. */
 extern WeftWork weft_loop_closed_mark;
 
 /* Set by the fiber layer; see weft_context_trim(). */
-extern gboolean (*_Atomic weft_loop_trim_stacks) (void);
+extern gboolean (*_Atomic weft_loop_trim_stacks) (GTimeSpan duration);

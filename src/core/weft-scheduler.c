@@ -13,7 +13,9 @@
 #define LONGEST_WAIT (8 * G_TIME_SPAN_MILLISECOND)
 #define GUARANTEED_SLICE (4 * G_TIME_SPAN_MILLISECOND)
 #define TRIM_INTERVAL G_TIME_SPAN_SECOND
+#define TRIM_STEP (G_TIME_SPAN_MILLISECOND / 2)
 #define SPARES_KEPT 64
+#define SPARES_TRIMMED_AT_ONCE 2048
 #define SEAL_ROUNDS 64
 
 typedef struct
@@ -23,7 +25,7 @@ typedef struct
   gboolean orphaned;
 } LoopSource;
 
-gboolean (*_Atomic weft_loop_trim_stacks) (void);
+gboolean (*_Atomic weft_loop_trim_stacks) (GTimeSpan duration);
 
 gboolean
 weft_loop_read_slice_clock (WeftLoop *self)
@@ -268,21 +270,36 @@ may_jump (WeftLoop *self)
          weft_heap_get_deadline (&self->timers) != G_MAXINT64;
 }
 
-/* Gives back what a burst of work left, a little in each turn, unless that was done a moment ago.
- * Returns whether there is more. */
+/* Gives back a little of what a burst of work left, or with @ask_only nothing. Returns whether there
+ * is more. */
 static gboolean
-trim (WeftLoop *self)
+trim_step (WeftLoop *self, gboolean ask_only)
 {
-  gboolean (*trim_stacks) (void) = weft_loop_trim_stacks;
+  gboolean (*trim_stacks) (GTimeSpan duration) = weft_loop_trim_stacks;
 
-  if (self->last_run - self->last_trim < TRIM_INTERVAL && self->last_run != self->last_trim)
-    return FALSE;
-  if (!weft_loop_trim_spares (self, SPARES_KEPT) && (trim_stacks == NULL || !trim_stacks ()))
-    return FALSE;
+  return weft_loop_trim_spares (self, SPARES_KEPT, ask_only ? 0 : SPARES_TRIMMED_AT_ONCE) ||
+         (trim_stacks != NULL && trim_stacks (ask_only ? 0 : TRIM_STEP));
+}
 
-  self->last_trim = self->last_run;
+/* A loop whose bursts follow each other closely keeps what they share, and comes back for it.
+ * Returns for how many milliseconds the loop may sleep. */
+static int
+trim (WeftLoop *self, GSource *source)
+{
+  GTimeSpan wait;
 
-  return TRUE;
+  if (G_LIKELY (!trim_step (self, TRUE)))
+    return -1;
+
+  wait = self->last_trim + TRIM_INTERVAL - g_source_get_time (source);
+  if (wait > 0)
+    return (int) (wait / G_TIME_SPAN_MILLISECOND) + 1;
+  if (trim_step (self, FALSE))
+    return 0;
+
+  self->last_trim = g_source_get_time (source);
+
+  return -1;
 }
 
 static gboolean
@@ -293,7 +310,7 @@ back_prepare (GSource *source, int *timeout)
   if (self->backlogged || may_jump (self))
     return TRUE;
 
-  *timeout = trim (self) ? 0 : -1;
+  *timeout = trim (self, source);
 
   return FALSE;
 }

@@ -20,20 +20,50 @@ is_forgotten (GObject *object)
          !weft_future_is_watched (WEFT_FUTURE (object));
 }
 
+/* Nobody waits for this lock, so it is cheaper than asking whether the caller runs the loop. */
+static inline gboolean
+try_lock_spares (WeftLoop *loop)
+{
+  return !atomic_flag_test_and_set_explicit (&loop->spares_busy, memory_order_acquire);
+}
+
+static inline guint
+count_spares (WeftLoop *loop, WeftSpareKind kind)
+{
+  return atomic_load_explicit (&loop->spares[kind].length, memory_order_relaxed);
+}
+
+static inline void
+unlock_spares (WeftLoop *loop, WeftSpareKind kind, int change)
+{
+  atomic_store_explicit (&loop->spares[kind].length, count_spares (loop, kind) + change,
+                         memory_order_relaxed);
+  atomic_flag_clear_explicit (&loop->spares_busy, memory_order_release);
+}
+
+static inline WeftFuture *
+take_spare (WeftLoop *loop, WeftSpareKind kind)
+{
+  WeftLink *link;
+
+  if (count_spares (loop, kind) == 0 || !try_lock_spares (loop))
+    return NULL;
+
+  link = loop->spares[kind].list.tail;
+  if (link != NULL)
+    weft_list_remove (&loop->spares[kind].list, link);
+  unlock_spares (loop, kind, link != NULL ? -1 : 0);
+
+  return link != NULL ? weft_future_from_link (link) : NULL;
+}
+
 gpointer
 weft_future_alloc (GType type, WeftSpareKind kind, WeftLoop *loop)
 {
-  WeftFuture *self;
+  WeftFuture *self = weft_loop_is_home (loop) ? take_spare (loop, kind) : NULL;
 
-  if (weft_thread.frame.loop == loop && loop->spares[kind].length > 0)
-    {
-      WeftLink *link = loop->spares[kind].list.tail;
-
-      weft_list_remove (&loop->spares[kind].list, link);
-      loop->spares[kind].length--;
-
-      return weft_future_from_link (link);
-    }
+  if (self != NULL)
+    return self;
 
   self = weft_future_construct (type, loop);
   weft_future_get_private (self)->spare_kind = kind;
@@ -48,7 +78,7 @@ weft_future_release (gpointer self)
   WeftLoop *loop = priv->loop;
 
   if (priv->spare_kind == WEFT_SPARE_NONE || weft_thread.frame.loop != loop ||
-      loop->spares[priv->spare_kind].length >= MAX_SPARES || !is_forgotten (self) ||
+      count_spares (loop, priv->spare_kind) >= MAX_SPARES || !is_forgotten (self) ||
       !weft_future_has_flag (self, WEFT_FUTURE_DONE) || !weft_list_is_empty (&priv->waiters))
     {
       g_object_unref (self);
@@ -58,22 +88,29 @@ weft_future_release (gpointer self)
   if (priv->spare_kind == WEFT_SPARE_FLOW)
     weft_future_reset_flow (self);
   weft_future_reset (self);
+  if (!try_lock_spares (loop))
+    {
+      g_object_unref (self);
+      return;
+    }
+
   weft_list_append (&loop->spares[priv->spare_kind].list, &priv->link);
-  loop->spares[priv->spare_kind].length++;
+  unlock_spares (loop, priv->spare_kind, 1);
 }
 
-/* Returns whether there were more than @keep of some kind. */
+/* Frees at most @most spares. Returns whether there are still more than @keep of some kind. */
 gboolean
-weft_loop_trim_spares (WeftLoop *self, guint keep)
+weft_loop_trim_spares (WeftLoop *self, guint keep, guint most)
 {
-  gboolean trimmed = FALSE;
-
-  for (int kind = 0; kind < WEFT_N_SPARE_KINDS; kind++)
-    for (; self->spares[kind].length > keep; self->spares[kind].length--)
+  for (WeftSpareKind kind = 0; kind < WEFT_N_SPARE_KINDS; kind++)
+    while (count_spares (self, kind) > keep)
       {
-        g_object_unref (weft_future_from_link (weft_list_pop (&self->spares[kind].list)));
-        trimmed = TRUE;
+        g_autoptr (WeftFuture) spare = NULL;
+
+        if (most-- == 0)
+          return TRUE;
+        spare = take_spare (self, kind);
       }
 
-  return trimmed;
+  return FALSE;
 }

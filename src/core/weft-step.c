@@ -10,6 +10,8 @@
  * one cost its length squared. */
 #define DEADLOCK_SEARCH 32
 
+#define PREFETCHED_TASKS 16
+
 static void
 task_end (WeftTask *self, GError *error)
 {
@@ -165,10 +167,40 @@ task_run (WeftTask *self)
   weft_thread.frame.body = NULL;
 }
 
+static inline WeftTask *
+task_from_work (WeftWork *work)
+{
+  return weft_container_of (work, WeftWaiter, work)->owner;
+}
+
+/* With many fibers each stack misses the TLB, which takes longer than a whole short step. Several
+ * misses at once take little longer than one. Returns how many of the queue's tasks it has seen. */
+static guint
+prefetch_stacks (WeftWork *work)
+{
+  guint n_seen = 0;
+
+  for (; n_seen < PREFETCHED_TASKS && work != NULL && work->run == weft_task_wake; n_seen++)
+    {
+      const char *top = task_from_work (work)->stack_top;
+
+      if (top != NULL)
+        __builtin_prefetch (top);
+      work = work->next;
+    }
+
+  return n_seen;
+}
+
 void
 weft_task_wake (WeftWork *work)
 {
-  task_run (weft_container_of (work, WeftWaiter, work)->owner);
+  WeftTask *self = task_from_work (work);
+
+  if (self->stack_top != NULL && self->loop->n_prefetched-- == 0)
+    self->loop->n_prefetched = prefetch_stacks (work->next);
+
+  task_run (self);
 }
 
 static void

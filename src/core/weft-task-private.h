@@ -39,6 +39,7 @@ struct _WeftTask
   WeftWaiter *waiter;    /* where it is parked */
   WeftScopeState *scope; /* the innermost */
   gpointer fiber;        /* while its step is running on one */
+  const char *stack_top; /* where its fiber's frames begin; only ever prefetched */
   guint8 state;          /* a WeftTaskState */
   atomic_bool started;
   guint8 cancelled; /* unlike the future's flag, no other thread changes it during a step */

@@ -16,9 +16,9 @@
 gboolean
 weft_return_boolean (gboolean value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_BOOLEAN };
 
-  g_value_set_boolean (g_value_init (&result, G_TYPE_BOOLEAN), value);
+  g_value_set_boolean (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -34,9 +34,9 @@ weft_return_boolean (gboolean value)
 gboolean
 weft_return_int (int value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_INT };
 
-  g_value_set_int (g_value_init (&result, G_TYPE_INT), value);
+  g_value_set_int (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -52,9 +52,9 @@ weft_return_int (int value)
 gboolean
 weft_return_uint (guint value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_UINT };
 
-  g_value_set_uint (g_value_init (&result, G_TYPE_UINT), value);
+  g_value_set_uint (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -70,9 +70,9 @@ weft_return_uint (guint value)
 gboolean
 weft_return_int64 (gint64 value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_INT64 };
 
-  g_value_set_int64 (g_value_init (&result, G_TYPE_INT64), value);
+  g_value_set_int64 (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -88,9 +88,9 @@ weft_return_int64 (gint64 value)
 gboolean
 weft_return_uint64 (guint64 value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_UINT64 };
 
-  g_value_set_uint64 (g_value_init (&result, G_TYPE_UINT64), value);
+  g_value_set_uint64 (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -106,9 +106,9 @@ weft_return_uint64 (guint64 value)
 gboolean
 weft_return_double (double value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_DOUBLE };
 
-  g_value_set_double (g_value_init (&result, G_TYPE_DOUBLE), value);
+  g_value_set_double (&result, value);
 
   return weft_body_take_result (&result);
 }
@@ -199,9 +199,9 @@ weft_return_variant (GVariant *value)
 gboolean
 weft_return_pointer (gpointer value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_POINTER };
 
-  g_value_set_pointer (g_value_init (&result, G_TYPE_POINTER), value);
+  g_value_set_pointer (&result, value);
 
   return weft_body_take_result (&result);
 }

@@ -17,7 +17,9 @@ get_typed (WeftFuture *self, GType type, GValue *zero, GError **error)
   if (value != NULL)
     weft_fail_type_mismatch (error, type, weft_future_get_result_type (self));
 
-  return g_value_init (zero, type);
+  zero->g_type = type;
+
+  return zero;
 }
 
 /**
@@ -32,11 +34,11 @@ get_typed (WeftFuture *self, GType type, GValue *zero, GError **error)
 gboolean
 weft_future_set_boolean (WeftFuture *self, gboolean value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_BOOLEAN };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_boolean (g_value_init (&result, G_TYPE_BOOLEAN), value);
+  g_value_set_boolean (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -70,11 +72,11 @@ weft_future_get_boolean (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_int (WeftFuture *self, int value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_INT };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_int (g_value_init (&result, G_TYPE_INT), value);
+  g_value_set_int (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -108,11 +110,11 @@ weft_future_get_int (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_uint (WeftFuture *self, guint value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_UINT };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_uint (g_value_init (&result, G_TYPE_UINT), value);
+  g_value_set_uint (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -146,11 +148,11 @@ weft_future_get_uint (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_int64 (WeftFuture *self, gint64 value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_INT64 };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_int64 (g_value_init (&result, G_TYPE_INT64), value);
+  g_value_set_int64 (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -184,11 +186,11 @@ weft_future_get_int64 (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_uint64 (WeftFuture *self, guint64 value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_UINT64 };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_uint64 (g_value_init (&result, G_TYPE_UINT64), value);
+  g_value_set_uint64 (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -222,11 +224,11 @@ weft_future_get_uint64 (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_double (WeftFuture *self, double value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_DOUBLE };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_double (g_value_init (&result, G_TYPE_DOUBLE), value);
+  g_value_set_double (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }
@@ -414,11 +416,11 @@ weft_future_get_variant (WeftFuture *self, GError **error)
 gboolean
 weft_future_set_pointer (WeftFuture *self, gpointer value)
 {
-  GValue result = G_VALUE_INIT;
+  GValue result = { G_TYPE_POINTER };
 
   g_return_val_if_fail (WEFT_IS_FUTURE (self), FALSE);
 
-  g_value_set_pointer (g_value_init (&result, G_TYPE_POINTER), value);
+  g_value_set_pointer (&result, value);
 
   return weft_future_settle_from_outside (self, &result, NULL);
 }

@@ -22,7 +22,6 @@ void weft_context_suspend (WeftContext *context);
 /* Returns the stack to the pool. The function must have returned. */
 void weft_context_free (WeftContext *context);
 
-/* Gives back the memory of all but a few pooled stacks, for about half a millisecond at most.
- * Returns whether there was any: call it again, on a later turn, until there is none. Then it costs
- * a load and a branch, since a loop asks each time that it goes to sleep. */
-gboolean weft_context_trim (void);
+/* Spends about @duration on giving back the memory of all but a few pooled stacks, and returns
+ * whether there is more to give back. With 0 it only asks, which costs a load and a branch. */
+gboolean weft_context_trim (GTimeSpan duration);

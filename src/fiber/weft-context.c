@@ -2,27 +2,31 @@
 
 #include "weft-context-private.h"
 
+#include <stdlib.h>
+
 #include "weft-interpreter-private.h"
 #include "weft-sanitizer-private.h"
 #include "weft-stack-private.h"
 #include "weft-switch-private.h"
 #include "weft-thread-private.h"
 
-typedef struct
-{
-  WeftRegisters registers;
-  WeftSanitizerSide sanitizer;
-} Side;
-
-/* It lives at the top of its own stack, in a page that the fiber needs anyway. */
+/* It lives at the top of its own stack, in a page that the fiber needs anyway. What every switch
+ * reads comes first, next to the frames. */
 struct _WeftContext
 {
-  Side own;
-  Side resumer;
+  WeftRegisters own;
+  WeftRegisters resumer;
   WeftStack *stack;
   WeftContextFunc func;
   gpointer data;
+  WeftSanitizerSide own_side;
+  WeftSanitizerSide resumer_side;
+  WeftLink link;
 };
+
+/* The contexts that exist, kept only for LeakSanitizer. */
+static GMutex living_lock;
+static WeftList living;
 
 /* NULL on the thread's own stack. */
 static WEFT_THREAD_LOCAL const WeftStack *running_stack;
@@ -36,17 +40,28 @@ set_running_stack (const WeftStack *stack)
 }
 
 WEFT_ALWAYS_INLINE void
-switch_sides (Side *from, Side *to, gboolean for_good)
+switch_between (WeftRegisters *from,
+                WeftSanitizerSide *from_side,
+                WeftRegisters *to,
+                WeftSanitizerSide *to_side,
+                gboolean for_good)
 {
   if (G_LIKELY (!weft_sanitizer_is_present ()))
     {
-      weft_switch (&from->registers, &to->registers);
+      weft_switch (from, to);
       return;
     }
 
-  weft_sanitizer_start_switch (&from->sanitizer, &to->sanitizer, for_good);
-  weft_switch (&from->registers, &to->registers);
-  weft_sanitizer_finish_switch (&to->sanitizer, &from->sanitizer);
+  weft_sanitizer_start_switch (from_side, to_side, for_good);
+  weft_switch (from, to);
+  weft_sanitizer_finish_switch (to_side, from_side);
+}
+
+WEFT_ALWAYS_INLINE void
+leave (WeftContext *context, gboolean for_good)
+{
+  switch_between (&context->own, &context->own_side, &context->resumer, &context->resumer_side,
+                  for_good);
 }
 
 static void
@@ -54,9 +69,39 @@ context_main (gpointer data)
 {
   WeftContext *context = data;
 
-  weft_sanitizer_finish_switch (&context->resumer.sanitizer, &context->own.sanitizer);
+  weft_sanitizer_finish_switch (&context->resumer_side, &context->own_side);
   context->func (context->data);
-  switch_sides (&context->own, &context->resumer, TRUE);
+  leave (context, TRUE);
+}
+
+/* What a parked fiber holds at exit has not leaked, but the search covers only threads' stacks. */
+static void
+show_parked_stacks (void)
+{
+  g_mutex_lock (&living_lock);
+  weft_list_foreach (link, &living)
+    {
+      WeftContext *context = weft_container_of (link, WeftContext, link);
+
+      __lsan_register_root_region (context->own.saved,
+                                   context->stack->top - (char *) context->own.saved);
+    }
+  g_mutex_unlock (&living_lock);
+}
+
+static void
+set_living (WeftContext *context, gboolean is_living)
+{
+  static gboolean watching_exit;
+
+  if (G_LIKELY (__lsan_register_root_region == NULL))
+    return;
+
+  g_mutex_lock (&living_lock);
+  if (!watching_exit)
+    watching_exit = atexit (show_parked_stacks) == 0;
+  (is_living ? weft_list_append : weft_list_remove) (&living, &context->link);
+  g_mutex_unlock (&living_lock);
 }
 
 WeftContext *
@@ -74,9 +119,9 @@ weft_context_new (gsize stack_size, WeftContextFunc func, gpointer data, GError 
   context->stack = stack;
   context->func = func;
   context->data = data;
-  weft_sanitizer_add_stack (&context->own.sanitizer, stack);
-  weft_switch_prepare (&context->own.registers, stack->bottom, (char *) context, context_main,
-                       context);
+  weft_sanitizer_add_stack (&context->own_side, stack);
+  weft_switch_prepare (&context->own, stack->bottom, (char *) context, context_main, context);
+  set_living (context, TRUE);
 
   return context;
 }
@@ -87,25 +132,27 @@ weft_context_resume (WeftContext *context)
   const WeftStack *outer = running_stack;
 
   set_running_stack (context->stack);
-  switch_sides (&context->resumer, &context->own, FALSE);
+  switch_between (&context->resumer, &context->resumer_side, &context->own, &context->own_side,
+                  FALSE);
   set_running_stack (outer);
 }
 
 void
 weft_context_suspend (WeftContext *context)
 {
-  switch_sides (&context->own, &context->resumer, FALSE);
+  leave (context, FALSE);
 }
 
 void
 weft_context_free (WeftContext *context)
 {
-  weft_sanitizer_remove_stack (&context->own.sanitizer);
+  set_living (context, FALSE);
+  weft_sanitizer_remove_stack (&context->own_side);
   weft_stack_return (context->stack);
 }
 
 gboolean
-weft_context_trim (void)
+weft_context_trim (GTimeSpan duration)
 {
-  return weft_stack_trim ();
+  return weft_stack_trim (duration);
 }

@@ -51,6 +51,7 @@ fiber_step (const GValue *value, const GError *error, gpointer data)
       fiber->task = weft_thread.frame.task;
       fiber->context = weft_context_new (fiber->stack_size, fiber_main, fiber, &fiber->error);
       fiber->finished = fiber->context == NULL;
+      fiber->task->stack_top = (const char *) fiber->context;
     }
 
   while (!fiber->finished)

@@ -18,6 +18,7 @@
 WEFT_WEAK void __sanitizer_start_switch_fiber (void **fake_stack, const void *bottom, size_t size);
 WEFT_WEAK void
 __sanitizer_finish_switch_fiber (void *fake_stack, const void **bottom, size_t *size);
+WEFT_WEAK void __lsan_register_root_region (const void *start, size_t size);
 WEFT_WEAK void *__tsan_get_current_fiber (void);
 WEFT_WEAK void *__tsan_create_fiber (unsigned flags);
 WEFT_WEAK void __tsan_destroy_fiber (void *fiber);

@@ -40,8 +40,9 @@
 #define SPARE_MAPPINGS_SHARE 16
 
 #define CACHE_LINE 64
-#define STAGGER_LINES 16
+#define STAGGER_LINES 23
 
+static gsize n_made;
 static guint64 n_protected;
 
 static gsize
@@ -228,7 +229,8 @@ weft_slab_new (gsize stack_size, guint n_stacks, GError **error)
 
   for (guint i = 0; i < n_stacks; i++)
     {
-      gsize stagger = i * page_size () % slack + (gsize) (i % STAGGER_LINES) * CACHE_LINE;
+      gsize serial = n_made++;
+      gsize stagger = serial * page_size () % slack + serial % STAGGER_LINES * CACHE_LINE;
 
       guards[i] = (struct iovec){ base + i * stride, guard_size };
       self->stacks[i].slab = self;

@@ -23,4 +23,4 @@ typedef struct
 /* Any thread may call these. A @size of 0 is the default. */
 WeftStack *weft_stack_take (gsize size, GError **error);
 void weft_stack_return (WeftStack *stack);
-gboolean weft_stack_trim (void);
+gboolean weft_stack_trim (GTimeSpan duration);

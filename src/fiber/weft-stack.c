@@ -16,7 +16,6 @@
 
 #define KEPT_STACKS 32
 #define KEPT_DEPTH ((gsize) 64 << 10)
-#define TRIM_TIME (G_TIME_SPAN_MILLISECOND / 2)
 
 typedef struct
 {
@@ -193,15 +192,15 @@ weft_stack_return (WeftStack *stack)
 }
 
 gboolean
-weft_stack_trim (void)
+weft_stack_trim (GTimeSpan duration)
 {
   gboolean finished = TRUE;
   gint64 deadline;
 
-  if (G_LIKELY (!g_atomic_int_get (&has_surplus)))
-    return FALSE;
+  if (G_LIKELY (duration == 0))
+    return g_atomic_int_get (&has_surplus);
 
-  deadline = g_get_monotonic_time () + TRIM_TIME;
+  deadline = g_get_monotonic_time () + duration;
 
   g_mutex_lock (&lock);
   for (guint i = 0; i < N_SIZES && finished; i++)
@@ -209,5 +208,5 @@ weft_stack_trim (void)
   g_atomic_int_set (&has_surplus, !finished);
   g_mutex_unlock (&lock);
 
-  return TRUE;
+  return !finished;
 }

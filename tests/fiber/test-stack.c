@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <alloca.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -186,23 +187,11 @@ use_stack_and_wait (gpointer gate, GError **error)
 
 /* Survivors keep their slabs mapped, but must not keep their neighbours' memory. */
 static void
-test_burst_is_given_back (void)
+burst (GPtrArray *survivors, WeftFuture *late_gate)
 {
-  g_autoptr (WeftFuture) gate = NULL;
-  g_autoptr (WeftFuture) late_gate = NULL;
-  g_autoptr (GPtrArray) tasks = NULL;
-  g_autoptr (GPtrArray) survivors = NULL;
-  g_autoptr (WeftFuture) pause = NULL;
-  gsize before;
+  g_autoptr (WeftFuture) gate = weft_future_new ();
+  g_autoptr (GPtrArray) tasks = spawn_many (500, use_stack_and_wait, gate);
 
-  if (!enter_own_process ())
-    return;
-
-  before = read_memory ("RssAnon:");
-  gate = weft_future_new ();
-  late_gate = weft_future_new ();
-  tasks = spawn_many (500, use_stack_and_wait, gate);
-  survivors = g_ptr_array_new_with_free_func (g_object_unref);
   for (guint i = 0; i < 10; i++)
     {
       g_ptr_array_add (survivors, weft_spawn (wait_for_gate, late_gate, NULL));
@@ -210,14 +199,47 @@ test_burst_is_given_back (void)
     }
 
   weft_loop_run_until_idle (weft_loop_get_current ());
-  g_assert_cmpuint (read_memory ("RssAnon:"), >, before + 240 * MIB);
+  g_assert_cmpuint (read_memory ("RssAnon:"), >, 240 * MIB);
   g_assert_cmpuint (finish (tasks, gate), ==, 0);
+}
 
-  /* Nothing is asked of the program but that its loop runs. */
-  pause = weft_sleep_future (60 * G_TIME_SPAN_SECOND);
-  while (read_memory ("RssAnon:") > before + 8 * MIB && !weft_future_is_done (pause))
-    g_main_context_iteration (g_main_context_get_thread_default (), FALSE);
-  g_assert_true (weft_future_cancel (pause));
+static gsize memory_allowed;
+
+static int
+poll_if_trimmed (GPollFD *fds, guint n_fds, int timeout)
+{
+  if (timeout >= 0)
+    return g_poll (fds, n_fds, timeout);
+
+  g_assert_cmpuint (read_memory ("RssAnon:"), <, memory_allowed);
+  memory_allowed = 0;
+  return g_poll (fds, n_fds, 0);
+}
+
+/* The second burst follows so closely that the loop has to come back for it. */
+static void
+test_burst_is_given_back (void)
+{
+  GMainContext *context = g_main_context_get_thread_default ();
+  g_autoptr (WeftFuture) late_gate = NULL;
+  g_autoptr (GPtrArray) survivors = NULL;
+  gsize before;
+
+  if (!enter_own_process ())
+    return;
+
+  before = read_memory ("RssAnon:");
+  late_gate = weft_future_new ();
+  survivors = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (guint i = 0; i < 2; i++)
+    {
+      burst (survivors, late_gate);
+      g_main_context_set_poll_func (context, poll_if_trimmed);
+      for (memory_allowed = before + 20 * MIB; memory_allowed > 0;)
+        g_main_context_iteration (context, TRUE);
+      g_main_context_set_poll_func (context, NULL);
+    }
 
   g_assert_cmpuint (finish (survivors, late_gate), ==, 0);
 }
@@ -362,6 +384,29 @@ test_guards_leave_mappings (void)
   g_assert_cmpuint (finish (tasks, gate), <, 4000);
 }
 
+static gboolean
+hold_memory_forever (gpointer data, GError **error)
+{
+  g_autofree char *held = g_strdup ("reachable only from this stack");
+
+  return test_sleep_forever (held, error) && *held != '\0';
+}
+
+/* Under LeakSanitizer, a report makes the process fail. */
+static void
+test_exit_with_parked_fiber (void)
+{
+  if (g_test_subprocess ())
+    {
+      weft_spawn_detached (hold_memory_forever, NULL, NULL);
+      weft_loop_run_until_idle (weft_loop_get_current ());
+      exit (0);
+    }
+
+  g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+  g_test_trap_assert_passed ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -377,6 +422,7 @@ main (int argc, char **argv)
   test_add ("/stack/no-address-space-is-an-error", WEFT_CLOCK_REAL, test_address_space_cap);
   test_add ("/stack/no-mapping-is-an-error", WEFT_CLOCK_REAL, test_mappings_cap);
   test_add ("/stack/guards-leave-mappings-spare", WEFT_CLOCK_REAL, test_guards_leave_mappings);
+  g_test_add_func ("/stack/exit-with-a-parked-fiber-is-clean", test_exit_with_parked_fiber);
 
   return g_test_run ();
 }
