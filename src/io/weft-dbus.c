@@ -95,11 +95,13 @@ to_variant (const GValue *value)
 
 /* GDBus would log a reply of the wrong type and send nothing, leaving the caller to time out. */
 static GVariant *
-make_reply (GDBusMethodInvocation *invocation, const GValue *value, GError **error)
+make_reply (GDBusMethodInvocation *invocation, WeftFuture *future, GError **error)
 {
+  GType result_type = weft_future_get_result_type (future);
   g_autoptr (GVariantType) type = get_reply_type (invocation);
-  g_autoptr (GVariant) result =
-      value != NULL ? to_variant (value) : g_variant_ref_sink (g_variant_new ("()"));
+  g_autoptr (GVariant) result = result_type != G_TYPE_NONE
+                                    ? to_variant (weft_future_get_result (future, NULL))
+                                    : g_variant_ref_sink (g_variant_new ("()"));
   g_autoptr (GVariant) wrapped =
       result != NULL ? g_variant_ref_sink (g_variant_new_tuple (&result, 1)) : NULL;
   g_autofree char *expected = NULL;
@@ -115,7 +117,7 @@ make_reply (GDBusMethodInvocation *invocation, const GValue *value, GError **err
   weft_fail (error, WEFT_ERROR_TYPE_MISMATCH,
              _ ("The D-Bus method %s replies with %s, but its result is %s"),
              g_dbus_method_invocation_get_method_name (invocation), expected,
-             result != NULL ? g_variant_get_type_string (result) : G_VALUE_TYPE_NAME (value));
+             result != NULL ? g_variant_get_type_string (result) : g_type_name (result_type));
   return NULL;
 }
 
@@ -124,19 +126,16 @@ on_done (WeftFuture *future, gpointer data)
 {
   Reply *reply = data;
   GDBusMethodInvocation *invocation = g_object_ref (reply->invocation);
-  g_autoptr (GError) error = NULL;
-  const GValue *value = weft_future_get_result (future, &error);
-  gboolean unheard = !expects_reply (invocation) && !weft_error_is_cancelled (error);
   g_autoptr (GVariant) body = NULL;
+  g_autoptr (GError) error = NULL;
+  gboolean failed = weft_future_get_result (future, &error) == NULL;
 
-  if (error == NULL)
-    {
-      body = make_reply (
-          invocation, weft_future_get_result_type (future) != G_TYPE_NONE ? value : NULL, &error);
-      unheard = TRUE;
-    }
+  if (!failed)
+    body = make_reply (invocation, future, &error);
 
-  if (error != NULL && unheard)
+  /* A wrong result is the service's own bug, and a failure that the caller will not hear is lost. */
+  if (error != NULL &&
+      (!failed || (!expects_reply (invocation) && !weft_error_is_cancelled (error))))
     weft_loop_report_error (reply->loop, future, error);
 
   if (error != NULL)

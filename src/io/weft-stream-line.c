@@ -93,16 +93,18 @@ take_line (LineRead *read, gsize size, gboolean delimited)
 {
   WeftPort *port = read->operation.port;
   gsize consumed = size + (delimited ? 1 : 0);
-  const char *text = read->as_text ? trim_line (&port->buffer, &size, TRUE) : NULL;
-
-  if (!check_limit (read, size))
-    return;
+  const char *text;
 
   if (!read->as_text)
     {
-      read->result = weft_buffer_take_bytes (&port->buffer, consumed);
+      if (check_limit (read, size))
+        read->result = weft_buffer_take_bytes (&port->buffer, consumed);
       return;
     }
+
+  text = trim_line (&port->buffer, &size, TRUE);
+  if (!check_limit (read, size))
+    return;
 
   /* Nothing after the last line's end, or nothing but a byte order mark, is not a line. */
   if (delimited || size > 0)
