@@ -10,7 +10,7 @@ weft_private_sources += files('weft-draft.c', 'weft-folder.c', 'weft-traversal.c
 
 weft_headers += files('weft-command.h', 'weft-process.h')
 weft_sources += files('weft-command.c', 'weft-process-output.c', 'weft-process.c')
-weft_private_sources += files('weft-recipe.c')
+weft_private_sources += files('weft-pipes.c', 'weft-recipe.c')
 config.set('HAVE_SPAWN_CLOSEFROM', cc.has_function('posix_spawn_file_actions_addclosefrom_np'))
 
 weft_headers += files('weft-call.h')

@@ -2,20 +2,12 @@
 
 #include "weft-file-private.h"
 
-#include <fcntl.h>
-#include <gio/gunixinputstream.h>
-#include <gio/gunixoutputstream.h>
-#include <glib-unix.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
 
-#include "weft-handle.h"
-#include "weft-process-private.h"
+#include "weft-pipes-private.h"
 #include "weft-typed.h"
 #include "weft-unix.h"
-
-#define READ_SIZE 65536
 
 /**
  * WeftProcess:
@@ -28,31 +20,18 @@
  * settles it once the child is reaped. So does closing the loop; dropping the
  * last reference does not.
  */
-typedef struct
-{
-  WeftProcess *process;
-  WeftFd fd;
-  WeftHandle *watch;
-  GString *data;
-} Collector;
-
 struct _WeftProcess
 {
   WeftFuture parent_instance;
 
   WeftRecipe recipe;
-  WeftFd child_fds[WEFT_N_STANDARD_FDS];
+  WeftPipes pipes;
   GPid spawned; /* the spawning job's own, until it is done */
   GPid pid;
   GArray *early_signals;
 
-  WeftFuture *step; /* the spawn, then the wait for the exit */
-  WeftFuture *feeding;
+  WeftFuture *step;  /* the spawn, then the wait for the exit */
   WeftHandle *timer; /* the timeout, then the grace */
-  WeftStream *feed;
-  WeftStream *stream;
-  WeftStream *stderr_stream;
-  Collector collectors[2];
 
   GError *failure; /* why the child is being ended */
   WeftProcessOutput *output;
@@ -70,15 +49,6 @@ static WeftLoop *
 get_loop (WeftProcess *self)
 {
   return weft_future_get_private (self)->loop;
-}
-
-static void
-clear_handle (WeftHandle **handle)
-{
-  if (*handle != NULL)
-    weft_handle_cancel (*handle);
-
-  g_clear_pointer (handle, weft_handle_unref);
 }
 
 /* Until the child is reaped, no other process can have its number. */
@@ -117,8 +87,10 @@ terminate (WeftProcess *self)
 
 /* Takes @failure. */
 static void
-abort_with (WeftProcess *self, GError *failure)
+abort_with (gpointer data, GError *failure)
 {
+  WeftProcess *self = data;
+
   if (self->failure != NULL)
     {
       g_error_free (failure);
@@ -126,7 +98,7 @@ abort_with (WeftProcess *self, GError *failure)
     }
 
   self->failure = failure;
-  clear_handle (&self->timer);
+  weft_clear_handle (&self->timer);
 
   if (is_unreaped (self))
     terminate (self);
@@ -153,90 +125,15 @@ on_timeout (gpointer data)
 }
 
 static void
-collector_close (Collector *collector)
-{
-  clear_handle (&collector->watch);
-  weft_fd_clear (&collector->fd);
-}
-
-static gssize
-collector_read (Collector *collector)
-{
-  WeftProcess *self = collector->process;
-  gsize length = collector->data->len;
-  g_autofree char *limit = NULL;
-  char buffer[READ_SIZE];
-  gssize count = read (collector->fd, buffer, sizeof buffer);
-
-  if (count > 0)
-    g_string_append_len (collector->data, buffer,
-                         MIN ((gsize) count, self->recipe.output_limit - length));
-
-  if (count > 0 && collector->data->len < length + count)
-    {
-      limit = g_format_size (self->recipe.output_limit);
-      abort_with (self,
-                  g_error_new (WEFT_ERROR, WEFT_ERROR_TOO_LARGE,
-                               _ ("The output of the process is past the limit of %s"), limit));
-    }
-
-  if (limit != NULL || count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
-    collector_close (collector);
-
-  return count;
-}
-
-static void
-on_readable (int fd, GIOCondition ready, gpointer collector)
-{
-  collector_read (collector);
-}
-
-/* All that the child wrote is in the pipe by now. What comes later is some other process's, and
- * may never end. */
-static GBytes *
-collector_finish (Collector *collector)
-{
-  gssize count = 1;
-  int left = 0;
-
-  if (collector->fd >= 0)
-    ioctl (collector->fd, FIONREAD, &left);
-
-  for (; left > 0 && count > 0 && collector->fd >= 0; left -= (int) count)
-    count = collector_read (collector);
-
-  collector_close (collector);
-
-  return g_string_free_to_bytes (g_steal_pointer (&collector->data));
-}
-
-static void
-close_child_fds (WeftProcess *self)
-{
-  for (int i = 0; i < WEFT_N_STANDARD_FDS; i++)
-    weft_fd_clear (&self->child_fds[i]);
-}
-
-static void
 finish (WeftProcess *self, int wait_status)
 {
-  GBytes *out, *err;
-
   g_clear_object (&self->step);
-  out = collector_finish (&self->collectors[0]);
-  err = collector_finish (&self->collectors[1]);
-  self->output = weft_process_output_new (out, err, wait_status);
-
-  if (self->feeding != NULL)
-    weft_future_cancel (self->feeding);
+  self->output = weft_pipes_finish (&self->pipes, wait_status);
 
   if (self->failure == NULL && !has_flag (self, WEFT_COMMAND_ANY_STATUS))
     self->failure = weft_process_output_check (self->output, self->recipe.argv[0]);
 
-  clear_handle (&self->timer);
-  close_child_fds (self);
-  g_clear_object (&self->feed);
+  weft_clear_handle (&self->timer);
   weft_recipe_clear (&self->recipe);
   g_value_set_object (
       g_value_init (&weft_future_get_private (self)->value, WEFT_TYPE_PROCESS_OUTPUT),
@@ -285,36 +182,6 @@ set_step (WeftProcess *self, WeftFuture *step, WeftDoneFunc done)
   weft_future_add_done_callback (step, done, self, NULL);
 }
 
-/* A child need not read all of its input, so how the write ended does not matter. */
-static void
-on_fed (WeftFuture *feeding, gpointer data)
-{
-  WeftProcess *self = data;
-
-  g_clear_object (&self->feed);
-  g_clear_object (&self->feeding);
-}
-
-static void
-start_watching (WeftProcess *self)
-{
-  GError *error = NULL;
-
-  if (self->feed != NULL)
-    {
-      self->feeding = weft_stream_write_all_future (self->feed, self->recipe.input);
-      weft_future_add_done_callback (self->feeding, on_fed, g_object_ref (self), g_object_unref);
-    }
-
-  for (Collector *each = self->collectors; each < self->collectors + 2 && error == NULL; each++)
-    if (each->fd >= 0)
-      each->watch =
-          weft_loop_watch_fd (get_loop (self), each->fd, G_IO_IN, on_readable, each, NULL, &error);
-
-  if (error != NULL)
-    abort_with (self, error);
-}
-
 static void
 on_spawned (WeftFuture *step, gpointer data)
 {
@@ -327,7 +194,6 @@ on_spawned (WeftFuture *step, gpointer data)
       return;
     }
 
-  close_child_fds (self);
   self->pid = self->spawned;
   for (guint i = 0; i < self->early_signals->len; i++)
     kill (self->pid, g_array_index (self->early_signals, int, i));
@@ -336,7 +202,7 @@ on_spawned (WeftFuture *step, gpointer data)
   if (self->failure != NULL && is_unreaped (self))
     terminate (self);
 
-  start_watching (self);
+  weft_pipes_start (&self->pipes, get_loop (self));
 }
 
 static gboolean
@@ -344,68 +210,7 @@ spawn (gpointer data, GError **error)
 {
   WeftProcess *self = data;
 
-  return weft_recipe_spawn (&self->recipe, self->child_fds, &self->spawned, error);
-}
-
-/* Makes the pipe for one of the child's standard descriptors, and gives the other end. */
-static gboolean
-open_pipe (WeftProcess *self, int target, int *ours)
-{
-  int theirs = target == STDIN_FILENO ? 0 : 1;
-  int ends[2];
-
-  if (pipe2 (ends, O_CLOEXEC) < 0)
-    return FALSE;
-
-  *ours = ends[1 - theirs];
-  self->child_fds[target] = ends[theirs];
-  g_unix_set_fd_nonblocking (*ours, TRUE, NULL);
-
-  /* With a low number it would be overwritten while the child's are put in place. */
-  if (ends[theirs] < WEFT_N_STANDARD_FDS)
-    {
-      self->child_fds[target] = fcntl (ends[theirs], F_DUPFD_CLOEXEC, WEFT_N_STANDARD_FDS);
-      close (ends[theirs]);
-    }
-
-  return self->child_fds[target] >= 0;
-}
-
-/* Takes the descriptors that are not NULL. */
-static WeftStream *
-wrap (WeftFd *from, WeftFd *to)
-{
-  g_autoptr (GInputStream) input = NULL;
-  g_autoptr (GOutputStream) output = NULL;
-
-  if (from != NULL && *from >= 0)
-    input = g_unix_input_stream_new (g_steal_fd (from), TRUE);
-
-  if (to != NULL && *to >= 0)
-    output = g_unix_output_stream_new (g_steal_fd (to), TRUE);
-
-  return input != NULL || output != NULL ? weft_stream_new_for_streams (input, output) : NULL;
-}
-
-static gboolean
-open_pipes (WeftProcess *self, GError **error)
-{
-  gboolean streams_input = has_flag (self, WEFT_COMMAND_STREAM_STDIN);
-  WeftFd *out = &self->collectors[0].fd;
-  WeftFd *err = &self->collectors[1].fd;
-  g_auto (WeftFd) in = -1;
-
-  if (((streams_input || self->recipe.input != NULL) && !open_pipe (self, STDIN_FILENO, &in)) ||
-      !open_pipe (self, STDOUT_FILENO, out) ||
-      (!has_flag (self, WEFT_COMMAND_MERGE_STDERR) && !open_pipe (self, STDERR_FILENO, err)))
-    return weft_fail_path (error, _ ("Cannot run"), self->recipe.argv[0]);
-
-  self->stream =
-      wrap (has_flag (self, WEFT_COMMAND_STREAM_STDOUT) ? out : NULL, streams_input ? &in : NULL);
-  self->stderr_stream = wrap (has_flag (self, WEFT_COMMAND_STREAM_STDERR) ? err : NULL, NULL);
-  self->feed = wrap (NULL, &in);
-
-  return TRUE;
+  return weft_recipe_spawn (&self->recipe, self->pipes.child_fds, &self->spawned, error);
 }
 
 static void
@@ -425,13 +230,9 @@ weft_process_finalize (GObject *object)
 {
   WeftProcess *self = WEFT_PROCESS (object);
 
-  for (int i = 0; i < 2; i++)
-    if (self->collectors[i].data != NULL)
-      g_string_free (self->collectors[i].data, TRUE);
-
   g_array_unref (self->early_signals);
-  g_clear_object (&self->stream);
-  g_clear_object (&self->stderr_stream);
+  g_clear_object (&self->pipes.stream);
+  g_clear_object (&self->pipes.stderr_stream);
   g_clear_object (&self->output);
 
   G_OBJECT_CLASS (weft_process_parent_class)->finalize (object);
@@ -448,12 +249,6 @@ static void
 weft_process_init (WeftProcess *self)
 {
   self->early_signals = g_array_new (FALSE, FALSE, sizeof (int));
-
-  for (int i = 0; i < WEFT_N_STANDARD_FDS; i++)
-    self->child_fds[i] = -1;
-
-  for (int i = 0; i < 2; i++)
-    self->collectors[i] = (Collector){ self, -1, NULL, g_string_new (NULL) };
 }
 
 WeftProcess *
@@ -468,7 +263,7 @@ weft_process_start (const WeftRecipe *recipe)
     return self;
 
   weft_recipe_copy (recipe, &self->recipe);
-  if (!open_pipes (self, &self->failure))
+  if (!weft_pipes_open (&self->pipes, &self->recipe, abort_with, self, &self->failure))
     {
       finish (self, -1);
       return self;
@@ -503,7 +298,7 @@ weft_process_get_stream (WeftProcess *self)
 {
   g_return_val_if_fail (WEFT_IS_PROCESS (self), NULL);
 
-  return self->stream;
+  return self->pipes.stream;
 }
 
 /**
@@ -520,7 +315,7 @@ weft_process_get_stderr_stream (WeftProcess *self)
 {
   g_return_val_if_fail (WEFT_IS_PROCESS (self), NULL);
 
-  return self->stderr_stream;
+  return self->pipes.stderr_stream;
 }
 
 /**
