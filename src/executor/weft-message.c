@@ -89,6 +89,7 @@ static gboolean
 is_well_formed (GVariant *value)
 {
   const char *type = g_variant_get_type_string (value);
+  gsize number_size = type[0] == 'a' ? get_number_size (type + 1) : 0;
   gsize size = g_variant_get_size (value);
   guint64 accounted = WEFT_MESSAGE_MAX_TEXT;
   gsize n_children;
@@ -96,8 +97,8 @@ is_well_formed (GVariant *value)
   if (size <= SMALL_VALUE || !g_variant_is_container (value))
     return g_variant_is_normal_form (value);
 
-  if (type[0] == 'a' && get_number_size (type + 1) != 0)
-    return size % get_number_size (type + 1) == 0;
+  if (number_size != 0)
+    return size % number_size == 0;
 
   n_children = g_variant_n_children (value);
   for (gsize i = 0; i < n_children; i++)

@@ -23,6 +23,7 @@
 typedef struct
 {
   GMainContext *context;
+  WeftLoop *loop;
   GMutex lock; /* also keeps two messages from mixing */
   WeftFuture *job;
   gboolean hung_up;
@@ -122,8 +123,7 @@ set_job (Service *service, WeftFuture *job)
 static void
 serve (Service *service, WeftMessage *request)
 {
-  WeftLoop *loop = weft_loop_get_for_context (service->context);
-  g_autoptr (WeftFuture) job = weft_future_alloc (WEFT_TYPE_FUTURE, WEFT_SPARE_NONE, loop);
+  g_autoptr (WeftFuture) job = weft_future_alloc (WEFT_TYPE_FUTURE, WEFT_SPARE_NONE, service->loop);
   GValue *result = &weft_future_get_private (job)->value;
   g_autoptr (GError) error = NULL;
 
@@ -214,6 +214,7 @@ weft_run_worker (void)
   fcntl (WEFT_WORKER_FD, F_SETFD, FD_CLOEXEC);
   g_mutex_init (&service.lock);
   service.context = context = g_main_context_new ();
+  service.loop = weft_loop_get_for_context (context);
   hang_up = g_unix_fd_source_new (WEFT_WORKER_FD, G_IO_HUP);
   g_source_set_callback (hang_up, G_SOURCE_FUNC (on_hang_up), &service, NULL);
   g_source_attach (hang_up, context);
@@ -227,7 +228,7 @@ weft_run_worker (void)
     }
 
   set_job (&service, NULL);
-  weft_loop_close (weft_loop_get_for_context (context), WEFT_FOREVER, NULL);
+  weft_loop_close (service.loop, WEFT_FOREVER, NULL);
   g_mutex_clear (&service.lock);
 
   if (g_error_matches (error, WEFT_ERROR, WEFT_ERROR_CLOSED))
