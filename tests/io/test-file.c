@@ -73,7 +73,7 @@ test_contents_survive_save_copy_and_load (void)
           weft_file_copy (test_file ("caf\xe9 %s"), test_file ("copy"), WEFT_COPY_OVERWRITE, NULL));
       loaded = weft_file_load (test_file ("copy"), NULL);
       g_assert_true (g_bytes_equal (saved, loaded));
-      g_assert_cmpint (((const char *) g_bytes_get_data (loaded, NULL))[sizes[i]], ==, '\0');
+      g_assert_cmpint (((const guint8 *) g_bytes_get_data (loaded, NULL))[sizes[i]], ==, '\0');
     }
 
   test_assert_listing (".", "caf\xe9 %s copy");

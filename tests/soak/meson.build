@@ -1,4 +1,4 @@
-soak = executable('soak', 'soak.c', 'soak-operations.c', dependencies: [weft_dep, gio_unix_dep, tsan_dep])
+soak = executable('soak', 'soak.c', 'soak-operations.c', dependencies: test_support_dep)
 
 # The full run is for a person to start; this keeps the program working.
 test('soak-briefly', soak, args: '--operations=20000', suite: 'soak', env: test_env, timeout: 120)

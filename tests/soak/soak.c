@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include "soak.h"
+#include "test-jobs.h"
 
 #define N_ROUNDS 20
 #define N_DRIVERS 16 /* on each loop */
+#define N_ALL_DRIVERS (SOAK_N_LOOPS * N_DRIVERS)
 #define MEBIBYTE (1 << 20)
 
 typedef struct
@@ -78,18 +80,6 @@ drive (gpointer data, GError **error)
   return TRUE;
 }
 
-static guint
-count_descriptors (void)
-{
-  g_autoptr (GDir) dir = g_dir_open ("/proc/self/fd", 0, NULL);
-  guint count = 0;
-
-  while (g_dir_read_name (dir) != NULL)
-    count++;
-
-  return count;
-}
-
 static Memory
 measure_memory (void)
 {
@@ -134,7 +124,7 @@ run_round (Driver *drivers, GError **error)
   g_auto (GValue) item = G_VALUE_INIT;
 
   weft_scope_enter (&scope);
-  for (int i = 0; i < SOAK_N_LOOPS * N_DRIVERS; i++)
+  for (int i = 0; i < N_ALL_DRIVERS; i++)
     {
       g_autoptr (WeftFuture) task =
           spawn_on (soak.loops[i % SOAK_N_LOOPS], drive, &drivers[i], NULL);
@@ -170,13 +160,13 @@ count_settled_descriptors (guint expected)
 static gboolean
 run_rounds (gpointer data, GError **error)
 {
-  Driver drivers[SOAK_N_LOOPS * N_DRIVERS];
-  gint64 each = MAX ((n_operations - 1) / N_ROUNDS / (gint64) G_N_ELEMENTS (drivers) + 1, 1);
+  Driver drivers[N_ALL_DRIVERS];
+  gint64 each = MAX ((n_operations - 1) / N_ROUNDS / N_ALL_DRIVERS + 1, 1);
   Memory rounds[N_ROUNDS];
   guint descriptors = 0;
   gboolean ok = TRUE;
 
-  for (guint32 i = 0; i < G_N_ELEMENTS (drivers); i++)
+  for (int i = 0; i < N_ALL_DRIVERS; i++)
     drivers[i] = (Driver){ g_rand_new_with_seed_array ((guint32[]){ seed, i }, 2), each };
 
   g_print ("operations  cancelled  deaths    drops  heap MiB  resident MiB  descriptors\n");
@@ -186,14 +176,14 @@ run_rounds (gpointer data, GError **error)
 
       rounds[i] = measure_memory ();
       g_print ("%10.0f %10.0f %7.0f %8.0f %9.2f %13.2f %12u\n",
-               (double) (i + 1) * each * G_N_ELEMENTS (drivers), (double) soak.n_cancelled,
+               (double) (i + 1) * each * N_ALL_DRIVERS, (double) soak.n_cancelled,
                (double) soak.n_deaths, (double) soak.n_drops, rounds[i].heap, rounds[i].resident,
                now_open);
       g_assert_true (i == 0 || now_open <= descriptors);
       descriptors = i == 0 ? now_open : descriptors;
     }
 
-  for (gsize i = 0; i < G_N_ELEMENTS (drivers); i++)
+  for (int i = 0; i < N_ALL_DRIVERS; i++)
     g_rand_free (drivers[i].rand);
 
   if (ok && n_operations >= 1000000)
