@@ -21,9 +21,6 @@ typedef struct
   }
 #define WEFT_DRAFT_CHUNK (4 << 20) /* bytes between two looks at the cancellation */
 
-/* A name that no other draft in the folder has. */
-char *weft_draft_make_name (void);
-
 /* @target outlives the draft. The umask applies to @mode. */
 gboolean weft_draft_open (WeftDraft *self, const char *target, mode_t mode, GError **error);
 gboolean weft_draft_write (WeftDraft *self, const char *data, gsize size, GError **error);
@@ -35,3 +32,9 @@ gboolean weft_draft_fail (WeftDraft *self, GError **error);
 void weft_draft_clear (WeftDraft *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WeftDraft, weft_draft_clear)
+
+/* The same for a target that is not local. The first only names a draft; the second moves it into
+ * place if it is @whole, and otherwise removes it and leaves @error as it is. */
+GFile *weft_draft_place_beside (GFile *target, GError **error);
+gboolean
+weft_draft_settle (GFile *draft, gboolean whole, GFile *target, gboolean replace, GError **error);

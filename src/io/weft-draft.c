@@ -27,8 +27,8 @@ rename_unless_taken (const char *from, const char *to)
   return -1;
 }
 
-char *
-weft_draft_make_name (void)
+static char *
+make_name (void)
 {
   return g_strdup_printf (".weft-%08x%08x", g_random_int (), g_random_int ());
 }
@@ -43,7 +43,7 @@ gboolean
 weft_draft_open (WeftDraft *self, const char *target, mode_t mode, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname (target);
-  g_autofree char *name = weft_draft_make_name ();
+  g_autofree char *name = make_name ();
   g_autofree char *path = g_build_filename (folder, name, NULL);
 
   self->target = target;
@@ -108,4 +108,33 @@ weft_draft_clear (WeftDraft *self)
     unlink (self->path);
 
   g_clear_pointer (&self->path, g_free);
+}
+
+GFile *
+weft_draft_place_beside (GFile *target, GError **error)
+{
+  g_autoptr (GFile) folder = g_file_get_parent (target);
+  g_autofree char *name = folder != NULL ? make_name () : g_file_get_parse_name (target);
+
+  if (folder != NULL)
+    return g_file_get_child (folder, name);
+
+  weft_fail_file (error, G_IO_ERROR_NOT_SUPPORTED, _ ("Cannot write"), name,
+                  _ ("It is in no folder"));
+
+  return NULL;
+}
+
+gboolean
+weft_draft_settle (GFile *draft, gboolean whole, GFile *target, gboolean replace, GError **error)
+{
+  GFileCopyFlags flags = G_FILE_COPY_NO_FALLBACK_FOR_MOVE | (replace ? G_FILE_COPY_OVERWRITE : 0);
+
+  if (whole && weft_check_cancelled (error) &&
+      g_file_move (draft, target, flags, NULL, NULL, NULL, error))
+    return TRUE;
+
+  g_file_delete (draft, NULL, NULL);
+
+  return FALSE;
 }

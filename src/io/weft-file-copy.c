@@ -128,26 +128,13 @@ copy_local (const Copy *copy, const char *from, const char *to, GError **error)
 static gboolean
 copy_other (const Copy *copy, GError **error)
 {
-  g_autoptr (GFile) folder = g_file_get_parent (copy->destination);
-  g_autofree char *name = weft_draft_make_name ();
-  g_autoptr (GFile) draft = NULL;
+  g_autoptr (GFile) draft = weft_draft_place_beside (copy->destination, error);
+  gboolean whole =
+      draft != NULL && g_file_copy (copy->source, draft, G_FILE_COPY_NONE, weft_get_cancellable (),
+                                    report_progress, NULL, error);
 
-  if (folder == NULL)
-    return refuse (copy->destination, G_IO_ERROR_IS_DIRECTORY, _ ("Cannot write"),
-                   g_strerror (EISDIR), error);
-
-  draft = g_file_get_child (folder, name);
-  if (g_file_copy (copy->source, draft, G_FILE_COPY_NONE, weft_get_cancellable (), report_progress,
-                   NULL, error) &&
-      weft_check_cancelled (error) &&
-      g_file_move (draft, copy->destination,
-                   copy->overwrite ? G_FILE_COPY_OVERWRITE : G_FILE_COPY_NONE, NULL, NULL, NULL,
-                   error))
-    return TRUE;
-
-  g_file_delete (draft, NULL, NULL);
-
-  return FALSE;
+  return draft != NULL &&
+         weft_draft_settle (draft, whole, copy->destination, copy->overwrite, error);
 }
 
 static gboolean

@@ -13,6 +13,7 @@
 #include "weft-file.h"
 
 #define MAX_LINKS 40
+#define OLD_ATTRIBUTES "standard::type,standard::symlink-target,access::can-write,unix::*"
 
 typedef struct
 {
@@ -90,29 +91,41 @@ keep_extended_attributes (WeftDraft *draft)
 #endif
 }
 
+/* What was granted to an owner or a group that cannot be kept must not pass to another. */
+static mode_t
+restrict_mode (mode_t mode, gboolean same_owner, gboolean same_group)
+{
+  if (!same_owner || !same_group)
+    mode &= ~(S_ISUID | S_ISGID);
+
+  if (!same_group)
+    mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
+
+  return mode & 07777;
+}
+
 static void
 keep_permissions (WeftDraft *draft, const struct stat *old)
 {
-  mode_t mode = old->st_mode & 07777;
-
-  /* What was granted to an owner or a group that cannot be kept must not pass to another. */
-  if (fchown (draft->fd, old->st_uid, old->st_gid) < 0)
-    {
-      mode &= ~(S_ISUID | S_ISGID);
-      if (fchown (draft->fd, (uid_t) -1, old->st_gid) < 0)
-        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3;
-    }
+  gboolean same_owner = fchown (draft->fd, old->st_uid, (gid_t) -1) == 0;
+  gboolean same_group = fchown (draft->fd, (uid_t) -1, old->st_gid) == 0;
 
   keep_extended_attributes (draft);
 
   /* This fails only on a file system that has no modes. */
-  fchmod (draft->fd, mode);
+  fchmod (draft->fd, restrict_mode (old->st_mode, same_owner, same_group));
+}
+
+static gboolean
+starts_afresh (const Save *save)
+{
+  return (save->flags & G_FILE_CREATE_REPLACE_DESTINATION) != 0;
 }
 
 static gboolean
 save_local (const Save *save, const char *path, GError **error)
 {
-  gboolean afresh = (save->flags & G_FILE_CREATE_REPLACE_DESTINATION) != 0;
+  gboolean afresh = starts_afresh (save);
   g_autofree char *target = afresh ? g_strdup (path) : follow_links (path, error);
   g_auto (WeftDraft) draft = WEFT_DRAFT_INIT;
   gboolean exists, private;
@@ -138,53 +151,123 @@ save_local (const Save *save, const char *path, GError **error)
   return weft_draft_commit (&draft, exists && old.st_size > 0, TRUE, error);
 }
 
-/* Closing with a cancelled GCancellable is GIO's way to give up a replacement. */
-static void
-abandon (GOutputStream *stream)
-{
-  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
-
-  g_cancellable_cancel (cancelled);
-  g_output_stream_close (stream, cancelled, NULL);
-}
-
+/* Takes @stream, which may be NULL. */
 static gboolean
-write_and_close (GOutputStream *stream, GBytes *contents, GError **error)
+write_and_close (GFileOutputStream *stream,
+                 GBytes *contents,
+                 GCancellable *cancellable,
+                 GError **error)
 {
+  g_autoptr (GOutputStream) output = G_OUTPUT_STREAM (stream);
   gsize size;
   const char *data = g_bytes_get_data (contents, &size);
 
-  for (gsize done = 0; done < size; done += WEFT_DRAFT_CHUNK)
-    if (!g_output_stream_write_all (stream, data + done, MIN (size - done, WEFT_DRAFT_CHUNK), NULL,
-                                    weft_get_cancellable (), error))
+  for (gsize done = 0; output != NULL && done < size; done += WEFT_DRAFT_CHUNK)
+    if (!g_output_stream_write_all (output, data + done, MIN (size - done, WEFT_DRAFT_CHUNK), NULL,
+                                    cancellable, error))
       return FALSE;
 
-  /* Closing commits. Were it cancellable, it could report failure with the new contents in place. */
-  return weft_check_cancelled (error) && g_output_stream_close (stream, NULL, error);
+  return output != NULL && g_output_stream_close (output, NULL, error);
+}
+
+/* Moves @target along links. Sets @old if something is there. GIO resolves paths as text, and a
+ * server may have another root, so it stops at a link that is absolute or goes up. */
+static gboolean
+find_other_target (const Save *save, GFile **target, GFileInfo **old, GError **error)
+{
+  for (guint i = 0; i < MAX_LINKS; i++)
+    {
+      g_autoptr (GFile) folder = g_file_get_parent (*target);
+      g_autoptr (GError) failure = NULL;
+      const char *link;
+
+      g_clear_object (old);
+      *old = g_file_query_info (*target, OLD_ATTRIBUTES, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS,
+                                weft_get_cancellable (), &failure);
+      if (*old == NULL)
+        return g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
+               weft_fail_with_copy (error, failure);
+
+      link = g_file_info_get_attribute_byte_string (*old, G_FILE_ATTRIBUTE_STANDARD_SYMLINK_TARGET);
+      if (link == NULL || folder == NULL || starts_afresh (save) || g_path_is_absolute (link) ||
+          strstr (link, "..") != NULL)
+        break;
+
+      g_object_unref (*target);
+      *target = g_file_resolve_relative_path (folder, link);
+    }
+
+  return TRUE;
+}
+
+/* Anything else is for the backend to write in place, or to refuse with its own error. */
+static gboolean
+can_be_moved_over (const Save *save, GFileInfo *old)
+{
+  GFileType type = g_file_info_get_attribute_uint32 (old, G_FILE_ATTRIBUTE_STANDARD_TYPE);
+
+  if (type == G_FILE_TYPE_SYMBOLIC_LINK)
+    return starts_afresh (save);
+
+  return type == G_FILE_TYPE_REGULAR &&
+         (!g_file_info_has_attribute (old, G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE) ||
+          g_file_info_get_attribute_boolean (old, G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE));
 }
 
 static gboolean
+copy_number (GFileInfo *old, const char *attribute, GFile *draft)
+{
+  return !g_file_info_has_attribute (old, attribute) ||
+         g_file_set_attribute_uint32 (draft, attribute,
+                                      g_file_info_get_attribute_uint32 (old, attribute),
+                                      G_FILE_QUERY_INFO_NONE, NULL, NULL);
+}
+
+static gboolean
+save_through_draft (const Save *save, GFile *target, GFileInfo *old, GError **error)
+{
+  gboolean keeps = old != NULL && !starts_afresh (save) &&
+                   g_file_info_has_attribute (old, G_FILE_ATTRIBUTE_UNIX_MODE);
+  GFileCreateFlags flags = keeps ? G_FILE_CREATE_PRIVATE : save->flags & G_FILE_CREATE_PRIVATE;
+  GCancellable *cancellable = weft_get_cancellable ();
+  g_autoptr (GFile) draft = weft_draft_place_beside (target, error);
+  gboolean whole = draft != NULL && write_and_close (g_file_create (draft, flags, NULL, error),
+                                                     save->contents, cancellable, error);
+
+  if (whole && keeps)
+    {
+      gboolean same_owner = copy_number (old, G_FILE_ATTRIBUTE_UNIX_UID, draft);
+      gboolean same_group = copy_number (old, G_FILE_ATTRIBUTE_UNIX_GID, draft);
+      guint32 mode = g_file_info_get_attribute_uint32 (old, G_FILE_ATTRIBUTE_UNIX_MODE);
+
+      g_file_set_attribute_uint32 (draft, G_FILE_ATTRIBUTE_UNIX_MODE,
+                                   restrict_mode (mode, same_owner, same_group),
+                                   G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    }
+
+  return draft != NULL && weft_draft_settle (draft, whole, target, TRUE, error);
+}
+
+/* g_file_replace() is only the last resort: GVfs commits whatever has been written when such a
+ * stream is closed, however that is done. Once begun, it is therefore not interrupted. */
+static gboolean
 save_other (const Save *save, GError **error)
 {
-  GCancellable *cancellable = weft_get_cancellable ();
-  g_autoptr (GError) absence = NULL;
-  g_autoptr (GFileInfo) old =
-      g_file_query_info (save->file, G_FILE_ATTRIBUTE_STANDARD_TYPE,
-                         G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable, &absence);
-  g_autoptr (GFileOutputStream) stream =
-      g_file_replace (save->file, NULL, FALSE, save->flags, cancellable, error);
+  g_autoptr (GFile) target = g_object_ref (save->file);
+  g_autoptr (GFileInfo) old = NULL;
+  g_autoptr (GError) failure = NULL;
 
-  if (stream == NULL)
-    return FALSE;
-
-  if (write_and_close (G_OUTPUT_STREAM (stream), save->contents, error))
+  if (find_other_target (save, &target, &old, &failure) &&
+      (old == NULL || can_be_moved_over (save, old)) &&
+      save_through_draft (save, target, old, &failure))
     return TRUE;
 
-  abandon (G_OUTPUT_STREAM (stream));
-  if (old == NULL && g_error_matches (absence, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
-    g_file_delete (save->file, NULL, NULL);
+  if (failure != NULL && !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
+    return weft_fail_with_copy (error, failure);
 
-  return FALSE;
+  return weft_check_cancelled (error) &&
+         write_and_close (g_file_replace (save->file, NULL, FALSE, save->flags, NULL, error),
+                          save->contents, NULL, error);
 }
 
 static gboolean
@@ -217,10 +300,13 @@ save_free (gpointer data)
  * Replaces a file in one step, on another thread. Any thread may call it. A save
  * that fails or is cancelled leaves the old file whole, and no other file behind.
  *
- * A local file keeps its mode and, as far as the caller may set them, its owner,
- * group and extended attributes. Its other hard links keep the old contents, and
- * its folder must be writable. Any other file goes through `g_file_replace()`,
- * and is as atomic as its backend makes that.
+ * The file keeps its mode and, as far as the caller may set them, its owner, its
+ * group and, if it is local, its extended attributes. Its other hard links keep
+ * the old contents, and its folder must be writable.
+ *
+ * A file that is not local is written with `g_file_replace()` if its backend
+ * cannot move files, or if it is a link whose target is absolute or has `..`. That
+ * is not interrupted once it has begun, and is as atomic as the backend makes it.
  *
  * Returns: (transfer full): a future with no result
  */

@@ -176,6 +176,20 @@ test_save_keeps_mode_and_link (void)
 }
 
 static void
+test_save_works_where_draft_cannot (void)
+{
+  test_write_file ("immovable", "old");
+  test_write_file ("folder/other", "");
+  g_assert_no_errno (symlink ("../immovable", "folder/up"));
+
+  assert_succeeds (save_text ("immovable", "new", G_FILE_CREATE_NONE));
+  test_assert_contents ("immovable", "new");
+  assert_succeeds (save_text ("folder/up", "newer", G_FILE_CREATE_NONE));
+  test_assert_contents ("immovable", "newer");
+  test_assert_listing (".", "folder immovable");
+}
+
+static void
 test_local_save_keeps_extended_attributes (void)
 {
   char value[8] = "";
@@ -358,6 +372,7 @@ main (int argc, char **argv)
                  test_local_load_from_fifo_can_be_cancelled);
   add_for_both ("file/save-fails-as-gio-does", test_save_fails_as_gio_does);
   add_for_both ("file/save-keeps-mode-and-link", test_save_keeps_mode_and_link);
+  add_for_both ("file/save-works-where-draft-cannot", test_save_works_where_draft_cannot);
   add_for_local ("file/save-keeps-extended-attributes", test_local_save_keeps_extended_attributes);
   add_for_local ("file/save-refuses-special-file", test_local_save_refuses_special_file);
   add_for_local ("file/save-takes-longest-name", test_local_save_takes_longest_name);

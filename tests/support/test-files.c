@@ -103,7 +103,31 @@ remote_replace (GFile *file,
                 GCancellable *c,
                 GError **e)
 {
-  return g_file_replace (LOCAL (file), etag, backup, flags, c, e);
+  g_autoptr (GFileOutputStream) stream = g_file_replace (LOCAL (file), etag, backup, flags, c, e);
+
+  /* As with GVfs, the old contents cannot be had back. */
+  if (stream == NULL || !g_output_stream_close (G_OUTPUT_STREAM (stream), NULL, e))
+    return NULL;
+
+  return g_file_append_to (LOCAL (file), flags, c, e);
+}
+
+static GFileOutputStream *
+remote_create (GFile *file, GFileCreateFlags flags, GCancellable *c, GError **e)
+{
+  return g_file_create (LOCAL (file), flags, c, e);
+}
+
+static gboolean
+remote_set (GFile *file,
+            const char *key,
+            GFileAttributeType type,
+            gpointer value,
+            GFileQueryInfoFlags flags,
+            GCancellable *c,
+            GError **e)
+{
+  return g_file_set_attribute (LOCAL (file), key, type, value, flags, c, e);
 }
 
 static gboolean
@@ -133,6 +157,12 @@ remote_move (GFile *from,
              gpointer data,
              GError **e)
 {
+  if (g_str_has_suffix (g_file_peek_path (LOCAL (to)), "immovable"))
+    {
+      g_set_error_literal (e, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, "Cannot move");
+      return FALSE;
+    }
+
   return g_file_move (LOCAL (from), LOCAL (to), flags, c, progress, data, e);
 }
 
@@ -149,6 +179,8 @@ remote_file_init (GFileIface *iface)
   iface->enumerate_children = remote_list;
   iface->read_fn = remote_read;
   iface->replace = remote_replace;
+  iface->create = remote_create;
+  iface->set_attribute = remote_set;
   iface->delete_file = remote_delete;
   iface->copy = remote_copy;
   iface->move = remote_move;
@@ -182,7 +214,8 @@ obey_permissions (void)
   struct __user_cap_data_struct sets[2] = { 0 };
 
   g_assert_no_errno (syscall (SYS_capget, &header, sets));
-  sets[0].effective &= ~(CAP_TO_MASK (CAP_DAC_OVERRIDE) | CAP_TO_MASK (CAP_DAC_READ_SEARCH));
+  sets[0].permitted &= ~(CAP_TO_MASK (CAP_DAC_OVERRIDE) | CAP_TO_MASK (CAP_DAC_READ_SEARCH));
+  sets[0].effective &= sets[0].permitted;
   g_assert_no_errno (syscall (SYS_capset, &header, sets));
 #endif
 }

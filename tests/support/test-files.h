@@ -10,7 +10,8 @@
 void add_for_both (const char *name, GTestFunc func);
 void add_for_local (const char *name, GTestFunc func);
 
-/* The file at @path in that directory. It lives until the test ends. */
+/* The file at @path in that directory. It lives until the test ends. If it is not local, nothing
+ * can be moved to a name that ends in "immovable". */
 GFile *test_file (const char *path);
 
 /* Makes the folders on the way too. */
