@@ -26,20 +26,29 @@ refuse (GFile *file, GIOErrorEnum code, const char *action, const char *reason, 
   return weft_fail_file (error, code, action, name, reason);
 }
 
+/* g_file_query_file_type() logs a critical where a local file may not be examined. */
+static gboolean
+query_type (GFile *file, GFileQueryInfoFlags flags, GFileType *type, GError **error)
+{
+  g_autoptr (GFileInfo) info = g_file_query_info (file, G_FILE_ATTRIBUTE_STANDARD_TYPE, flags,
+                                                  weft_get_cancellable (), error);
+
+  if (info != NULL)
+    *type = g_file_info_get_attribute_uint32 (info, G_FILE_ATTRIBUTE_STANDARD_TYPE);
+
+  return info != NULL;
+}
+
 /* The data goes to a draft, so the refusals of g_file_copy() must be made here, and early. */
 static gboolean
 check_ends (Copy *copy, GError **error)
 {
-  GCancellable *cancellable = weft_get_cancellable ();
-  g_autoptr (GFileInfo) info = g_file_query_info (copy->source, G_FILE_ATTRIBUTE_STANDARD_TYPE,
-                                                  G_FILE_QUERY_INFO_NONE, cancellable, error);
-  GFileType from, to;
+  GFileType from, to = G_FILE_TYPE_UNKNOWN;
 
-  if (info == NULL)
+  if (!query_type (copy->source, G_FILE_QUERY_INFO_NONE, &from, error))
     return FALSE;
 
-  from = g_file_info_get_attribute_uint32 (info, G_FILE_ATTRIBUTE_STANDARD_TYPE);
-  to = g_file_query_file_type (copy->destination, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, cancellable);
+  query_type (copy->destination, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, &to, NULL);
   copy->replaces = to != G_FILE_TYPE_UNKNOWN;
 
   if (from == G_FILE_TYPE_SPECIAL)
