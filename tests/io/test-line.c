@@ -169,6 +169,49 @@ test_full_disk (void)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE);
 }
 
+static WeftFuture *interrupted;
+
+static gpointer
+cancel_and_grow (gpointer memory, gsize size)
+{
+  if (interrupted != NULL)
+    weft_future_cancel (interrupted);
+
+  return g_realloc (memory, size);
+}
+
+static void
+test_cancelled_from_inside (void)
+{
+  g_autoptr (GOutputStream) output = g_memory_output_stream_new (NULL, 0, cancel_and_grow, g_free);
+  g_autoptr (WeftStream) stream = weft_stream_new_for_streams (NULL, output);
+  g_autoptr (GBytes) bytes = io_random_bytes ((gsize) 8 * 1024 * 1024);
+  g_autoptr (WeftFuture) writing = weft_stream_write_all_future (stream, bytes);
+
+  interrupted = writing;
+  io_assert_fails (writing, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  interrupted = NULL;
+
+  g_assert_cmpuint (g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (output)), <,
+                    g_bytes_get_size (bytes));
+  io_write (stream, "more");
+}
+
+static void
+test_outside_a_task (void)
+{
+  g_autoptr (WeftStream) stream = open_text ("line");
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (weft_stream_read_line (stream, &error));
+  test_assert_error (error, WEFT_ERROR, WEFT_ERROR_NOT_IN_TASK);
+  g_assert_false (weft_stream_close_output (stream, &error));
+  test_assert_error (error, WEFT_ERROR, WEFT_ERROR_NOT_IN_TASK);
+  g_assert_false (weft_stream_close (stream, &error));
+  test_assert_error (error, WEFT_ERROR, WEFT_ERROR_NOT_IN_TASK);
+  g_assert_false (g_input_stream_is_closed (weft_stream_get_input (stream)));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -184,6 +227,9 @@ main (int argc, char **argv)
                  test_ready_stream_lets_others_run);
   test_add_task ("/line/missing-direction-fails", WEFT_CLOCK_REAL, test_missing_direction);
   test_add_task ("/line/full-disk-fails", WEFT_CLOCK_REAL, test_full_disk);
+  test_add_task ("/line/cancelled-from-inside-the-stream", WEFT_CLOCK_REAL,
+                 test_cancelled_from_inside);
+  test_add ("/line/outside-a-task-fails", WEFT_CLOCK_REAL, test_outside_a_task);
 
   return g_test_run ();
 }

@@ -325,6 +325,28 @@ test_close_ends_pending_reads (void)
 }
 
 static void
+test_dropping_frees_the_input (void)
+{
+  g_autoptr (GInputStream) input = g_object_ref (weft_stream_get_input (reader));
+  g_autoptr (GIOStream) connection = NULL;
+  WeftFuture *reading = weft_stream_read_line_future (reader);
+
+  weft_future_cancel (reading);
+  io_assert_fails (reading, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  g_object_unref (reading);
+  g_set_object (&connection, weft_stream_get_connection (reader));
+  g_assert_finalize_object (reader);
+
+  while (g_input_stream_has_pending (input))
+    io_settle ();
+
+  reader =
+      connection != NULL ? weft_stream_new (connection) : weft_stream_new_for_streams (input, NULL);
+  io_write (writer, "anew\n");
+  io_assert_line (reader, "anew");
+}
+
+static void
 test_cancelled_close_still_closes (void)
 {
   g_autoptr (GBytes) sent = io_random_bytes (LARGE);
@@ -373,6 +395,7 @@ static const struct
   { "early-end-keeps-the-bytes", test_early_end_keeps_the_bytes },
   { "cancelled-write-never-garbles-the-next", test_cancelled_write },
   { "close-ends-pending-reads", test_close_ends_pending_reads },
+  { "dropping-frees-the-input", test_dropping_frees_the_input },
   { "cancelled-close-still-closes", test_cancelled_close_still_closes },
   { "reader-has-left", test_reader_has_left },
 };
