@@ -25,7 +25,8 @@ typedef struct
   GValue value; /* until the future is done, what its body has returned so far */
   GError *error;
   WeftList waiters;
-  WeftLink link; /* in the loop's active list, or among its spares */
+  gpointer spare_callback; /* the memory of one that has run, for a future that is used again */
+  WeftLink link;           /* in the loop's active list, or among its spares */
   _Atomic double progress;
   const char *name; /* both for reports; may be NULL */
   const char *site;
@@ -140,7 +141,7 @@ void weft_future_listen (WeftFutureWaiter *listener,
 gboolean weft_future_unlisten (WeftFutureWaiter *listener);
 
 /* Between the files of the future. */
-void weft_future_wake_waiters (WeftFuture *self);
+gboolean weft_future_wake_waiters (WeftFuture *self);
 gboolean weft_future_is_watched (WeftFuture *self);
 void weft_future_notify_done (WeftFuture *self);
 void weft_future_post (WeftFuture *self, void (*func) (WeftFuture *future));

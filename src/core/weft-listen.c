@@ -16,33 +16,42 @@ typedef struct
 } Callback;
 
 static void
-callback_free (Callback *callback)
+callback_clear (Callback *callback)
 {
   weft_loop_dispose_of (callback->waiter.loop, callback->data, callback->notify);
   weft_loop_release (callback->waiter.loop);
-  g_free (callback);
 }
 
 static void
 callback_run (WeftWork *work)
 {
-  Callback *callback = weft_container_of (work, Callback, waiter.work);
-  WeftFuture *future = callback->waiter.owner;
+  Callback *queued = weft_container_of (work, Callback, waiter.work);
+  WeftFuture *future = queued->waiter.owner;
   WeftFuturePrivate *priv = weft_future_get_private (future);
+  Callback callback;
   gboolean wanted;
 
   g_mutex_lock (&priv->lock);
-  wanted = weft_list_holds (&priv->waiters, &callback->waiter.link);
+  wanted = weft_list_holds (&priv->waiters, &queued->waiter.link);
   if (wanted)
-    weft_list_remove (&priv->waiters, &callback->waiter.link);
+    weft_list_remove (&priv->waiters, &queued->waiter.link);
   if (wanted && priv->error != NULL)
     priv->flags |= WEFT_FUTURE_OBSERVED;
+  callback = *queued;
+  if (priv->spare_callback == NULL)
+    priv->spare_callback = g_steal_pointer (&queued);
   g_mutex_unlock (&priv->lock);
 
-  if (wanted)
-    callback->func (future, callback->data);
+  if (queued != NULL)
+    g_free (queued);
 
-  callback_free (callback);
+  /* A failure may have been left to a callback that was then removed. */
+  if (wanted)
+    callback.func (future, callback.data);
+  else
+    weft_future_watch_failure (future);
+
+  callback_clear (&callback);
   weft_future_release (future);
 }
 
@@ -59,10 +68,12 @@ callback_queue (Callback *callback)
     }
 }
 
-void
+/* Returns whether a callback has been queued. */
+gboolean
 weft_future_wake_waiters (WeftFuture *self)
 {
   WeftFuturePrivate *priv = weft_future_get_private (self);
+  gboolean queued = FALSE;
   WeftLink *next;
 
   for (WeftLink *link = priv->waiters.head; link != NULL; link = next)
@@ -73,6 +84,7 @@ weft_future_wake_waiters (WeftFuture *self)
       if (waiter->work.run == callback_run)
         {
           callback_queue ((Callback *) waiter);
+          queued |= ((Callback *) waiter)->queued;
           continue;
         }
 
@@ -83,6 +95,8 @@ weft_future_wake_waiters (WeftFuture *self)
       weft_list_remove (&priv->waiters, link);
       weft_waiter_wake (waiter);
     }
+
+  return queued;
 }
 
 static void
@@ -93,7 +107,8 @@ free_callbacks (WeftList *callbacks)
   while ((link = weft_list_pop (callbacks)) != NULL)
     {
       g_assert (((WeftWaiter *) link)->work.run == callback_run);
-      callback_free ((Callback *) link);
+      callback_clear ((Callback *) link);
+      g_free (link);
     }
 }
 
@@ -101,6 +116,7 @@ void
 weft_future_drop_callbacks (WeftFuture *self)
 {
   free_callbacks (&weft_future_get_private (self)->waiters);
+  g_free (weft_future_get_private (self)->spare_callback);
 }
 
 static gboolean
@@ -191,20 +207,23 @@ weft_future_add_done_callback (WeftFuture *self,
 {
   WeftFuturePrivate *priv;
   Callback *callback;
+  WeftLoop *loop;
 
   g_return_if_fail (WEFT_IS_FUTURE (self));
   g_return_if_fail (func != NULL);
 
   priv = weft_future_get_private (self);
-  callback = g_new (Callback, 1);
-  weft_waiter_init (&callback->waiter, NULL, weft_loop_hold (weft_loop_get_current ()),
-                    callback_run, self);
+  loop = weft_loop_hold (weft_loop_get_current ());
+
+  g_mutex_lock (&priv->lock);
+  callback =
+      priv->spare_callback != NULL ? g_steal_pointer (&priv->spare_callback) : g_new (Callback, 1);
+  weft_waiter_init (&callback->waiter, NULL, loop, callback_run, self);
   callback->func = func;
   callback->data = data;
   callback->notify = notify;
   callback->queued = FALSE;
 
-  g_mutex_lock (&priv->lock);
   weft_list_append (&priv->waiters, &callback->waiter.link);
   if (weft_future_has_flag (self, WEFT_FUTURE_DONE))
     callback_queue (callback);

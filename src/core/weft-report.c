@@ -2,6 +2,7 @@
 
 /* Failures that nobody observes. */
 
+#include "weft-error-private.h"
 #include "weft-task-private.h"
 
 /* How long whoever holds a failed future has to look at it. */
@@ -68,8 +69,14 @@ report_begin (WeftWork *work)
 void
 weft_future_watch_failure (WeftFuture *self)
 {
-  Report *report = g_new0 (Report, 1);
+  const GError *error = weft_future_peek_error (self);
+  Report *report;
 
+  if (error == NULL || weft_future_has_flag (self, WEFT_FUTURE_OBSERVED) ||
+      weft_error_is_cancelled (error))
+    return;
+
+  report = g_new0 (Report, 1);
   report->future = g_object_ref (self);
   if (!weft_loop_schedule (weft_future_get_loop (self), &report->work, report_begin))
     report_finish (&report->work);

@@ -70,6 +70,7 @@ weft_future_settle (gpointer self, GValue *value, GError *error)
 {
   WeftFuturePrivate *priv = weft_future_get_private (self);
   gboolean foreign = !weft_loop_is_home (priv->loop);
+  gboolean has_callback = FALSE;
   gboolean first;
 
   /* The thread that is woken may drop what it takes for the last reference. */
@@ -90,7 +91,7 @@ weft_future_settle (gpointer self, GValue *value, GError *error)
 
       if (weft_future_is_watched (self))
         weft_future_post (self, weft_future_notify_done);
-      weft_future_wake_waiters (self);
+      has_callback = weft_future_wake_waiters (self);
     }
   g_mutex_unlock (&priv->lock);
 
@@ -98,8 +99,7 @@ weft_future_settle (gpointer self, GValue *value, GError *error)
     weft_value_release (priv->loop, value);
   if (error != NULL && !first)
     g_error_free (error);
-  else if (error != NULL && !weft_future_has_flag (self, WEFT_FUTURE_OBSERVED) &&
-           !weft_error_is_cancelled (error))
+  else if (error != NULL && !has_callback)
     weft_future_watch_failure (self);
 
   if (foreign)

@@ -113,8 +113,6 @@ weft_context_new (gsize stack_size, WeftContextFunc func, gpointer data, GError 
   if (stack == NULL)
     return NULL;
 
-  weft_interpreter_look ();
-
   context = (WeftContext *) (gpointer) stack->top - 1;
   context->stack = stack;
   context->func = func;

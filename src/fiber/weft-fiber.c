@@ -5,6 +5,7 @@
 #include "weft-block-private.h"
 #include "weft-error-private.h"
 #include "weft-fiber-private.h"
+#include "weft-interpreter-private.h"
 
 typedef struct
 {
@@ -40,6 +41,27 @@ fiber_main (gpointer data)
   fiber->finished = TRUE;
 }
 
+/* A plug-in can bring an interpreter at any time. Once a slice is often enough to look, since
+ * starting one takes longer than that, and rare enough to cost nothing. */
+static inline void
+look_for_interpreters (WeftLoop *loop)
+{
+  static WEFT_THREAD_LOCAL gint64 looked_after = -1;
+
+  if (G_LIKELY (looked_after == loop->last_run))
+    return;
+
+  looked_after = loop->last_run;
+  weft_interpreter_look ();
+}
+
+static void
+run_hop (Fiber *fiber)
+{
+  weft_call_on_native_stack (fiber->hop, fiber->hop_data);
+  weft_interpreter_look ();
+}
+
 static WeftStep
 fiber_step (const GValue *value, const GError *error, gpointer data)
 {
@@ -54,6 +76,8 @@ fiber_step (const GValue *value, const GError *error, gpointer data)
       fiber->task->stack_top = (const char *) fiber->context;
     }
 
+  look_for_interpreters (fiber->task->loop);
+
   while (!fiber->finished)
     {
       weft_thread.fiber = fiber->task->fiber = fiber;
@@ -66,7 +90,7 @@ fiber_step (const GValue *value, const GError *error, gpointer data)
       else if (G_LIKELY (fiber->hop == NULL))
         return WEFT_STEP_AWAIT;
       else
-        weft_call_on_native_stack (fiber->hop, fiber->hop_data);
+        run_hop (fiber);
     }
 
   if (fiber->error == NULL)

@@ -447,6 +447,25 @@ test_settle_inside_cancel_handler (void)
   g_assert_cmpint (weft_future_get_int (future, NULL), ==, 1);
 }
 
+static void
+test_removed_callbacks_observe_nothing (void)
+{
+  GPtrArray *reports = test_capture_reports ();
+  g_autoptr (GError) error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_FAILED, "lost");
+  WeftFuture *future = weft_future_new ();
+
+  weft_future_add_done_callback (future, note_done, NULL, NULL);
+  weft_future_add_done_callback (future, note_done, NULL, NULL);
+  weft_future_set_error (future, error);
+  g_assert_cmpuint (weft_future_remove_done_callback (future, note_done, NULL), ==, 2);
+  g_object_unref (future);
+
+  test_drain ();
+  weft_loop_advance (weft_loop_get_current (), G_TIME_SPAN_SECOND);
+  test_drain ();
+  g_assert_cmpuint (reports->len, ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -476,6 +495,8 @@ main (int argc, char **argv)
   test_add ("/future/wait-async-outlives-work", WEFT_CLOCK_MANUAL, test_wait_async_outlives_work);
   test_add ("/future/settle-inside-cancel-handler", WEFT_CLOCK_MANUAL,
             test_settle_inside_cancel_handler);
+  test_add ("/future/removed-callbacks-observe-nothing", WEFT_CLOCK_MANUAL,
+            test_removed_callbacks_observe_nothing);
 
   return g_test_run ();
 }

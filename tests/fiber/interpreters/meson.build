@@ -17,6 +17,12 @@ if gjs_program.found()
     args: [gjs_program.full_path(), '-m', files('test-limits.js')],
     depends: probe_gir, suite: ['fiber', 'js'], env: probe_env, protocol: 'tap', timeout: 120,
   )
+
+  # GJS does not free its memory at exit.
+  test('limits-plugin',
+    executable('test-plugin', 'test-plugin.c', dependencies: [test_support_dep, dependency('dl')]),
+    suite: ['fiber', 'js'], env: probe_env, protocol: 'tap', timeout: 120,
+  )
 endif
 
 if python_with_gi.found()
