@@ -52,15 +52,28 @@ list_active (Shutdown *shutdown)
   return active;
 }
 
+/* Nothing shows which operations a foreign task awaits, so while one is cleaning up, any of them
+ * may be its clean-up. */
+static gboolean
+is_cleaning_up_unseen (gconstpointer future, gconstpointer unused)
+{
+  const WeftTask *task = future;
+
+  return WEFT_IS_TASK ((gpointer) future) && task->cancelled && task->waiter != NULL &&
+         task->waiter->funcs == &weft_foreign_waiter_funcs;
+}
+
 static void
 shutdown_start_round (Shutdown *shutdown)
 {
   g_autoptr (GPtrArray) active = NULL;
+  gboolean only_tasks;
 
   weft_loop_collect_tasks (shutdown->loop);
   active = list_active (shutdown);
+  only_tasks = g_ptr_array_find_with_equal_func (active, NULL, is_cleaning_up_unseen, NULL);
   for (guint i = 0; i < active->len; i++)
-    if (!belongs_to_task (active->pdata[i]))
+    if ((!only_tasks || WEFT_IS_TASK (active->pdata[i])) && !belongs_to_task (active->pdata[i]))
       g_ptr_array_add (shutdown->round, g_object_ref (active->pdata[i]));
 
   if (shutdown->round->len == 0)

@@ -298,6 +298,23 @@ weft_loop_should_yield (WeftLoop *self)
 }
 
 /**
+ * weft_loop_has_ready_work:
+ * @self: a loop
+ *
+ * Tells whether a task or a callback is queued. A callback that works through a
+ * queue of its own need not give up its turn while none is. The loop's thread.
+ *
+ * Returns: whether something waits for its turn
+ */
+gboolean
+weft_loop_has_ready_work (WeftLoop *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return !weft_queue_is_empty (&self->queue) || self->inbox != NULL;
+}
+
+/**
  * weft_loop_get_busy_time:
  * @self: a loop
  *

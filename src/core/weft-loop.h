@@ -56,6 +56,7 @@ WEFT_EXPORT gboolean weft_loop_is_closed (WeftLoop *self);
 WEFT_EXPORT GTimeSpan weft_loop_get_budget (WeftLoop *self);
 WEFT_EXPORT void weft_loop_set_budget (WeftLoop *self, GTimeSpan budget);
 WEFT_EXPORT gboolean weft_loop_should_yield (WeftLoop *self);
+WEFT_EXPORT gboolean weft_loop_has_ready_work (WeftLoop *self);
 WEFT_EXPORT GTimeSpan weft_loop_get_busy_time (WeftLoop *self);
 
 WEFT_EXPORT gint64 weft_loop_get_time (WeftLoop *self);

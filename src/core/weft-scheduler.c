@@ -194,12 +194,6 @@ run_slice (WeftLoop *self, GTimeSpan length)
   weft_loop_end_slice (self, &slice);
 }
 
-static gboolean
-has_work (WeftLoop *self)
-{
-  return !weft_queue_is_empty (&self->queue) || self->inbox != NULL;
-}
-
 /* How long until the front source is ready, not counting descriptors. */
 static GTimeSpan
 front_get_wait (GSource *source)
@@ -210,7 +204,7 @@ front_get_wait (GSource *source)
 
   if (self->backlogged)
     return self->last_run + LONGEST_WAIT - g_source_get_time (source);
-  if (has_work (self))
+  if (weft_loop_has_ready_work (self))
     return 0;
   if (deadline == G_MAXINT64)
     return G_MAXINT64;
@@ -266,7 +260,7 @@ front_dispatch (GSource *source, GSourceFunc callback, gpointer data)
 static gboolean
 may_jump (WeftLoop *self)
 {
-  return self->clock == WEFT_CLOCK_AUTO && !has_work (self) &&
+  return self->clock == WEFT_CLOCK_AUTO && !weft_loop_has_ready_work (self) &&
          weft_heap_get_deadline (&self->timers) != G_MAXINT64;
 }
 

@@ -99,4 +99,5 @@ WeftStep weft_task_step_timed (WeftTask *self, const GValue *value, const GError
 gboolean weft_coroutine_claim (WeftCoroutine *self);
 
 /* Between the files of the task. */
+extern const WeftWaiterFuncs weft_foreign_waiter_funcs;
 void weft_task_request_stop (WeftFuture *future);

@@ -1,6 +1,7 @@
 c_tests += [
   'core/close',
   'core/diagnostics',
+  'core/foreign',
   'core/future',
   'core/loop',
   'core/scheduler',
