@@ -1,3 +1,6 @@
 if build_python
   subdir('python')
 endif
+if gjs_program.found()
+  subdir('js')
+endif

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+// What GJS runs when a program imports Weft. See docs/javascript.md.
+
+/* exported _init */
+
+function _init() {
+    const parts = [
+        'futures', 'tasks', 'operations', 'calls', 'iteration', 'channels', 'flow', 'maps',
+        'signals', 'pools', 'program',
+    ];
+
+    for (const part of parts)
+        imports.overrides._weft[part].install();
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+// `for await` over Weft's sources, and Weft generators over JavaScript's.
+
+/* exported Items, defineIteration, fedBy, install */
+
+const {Weft} = imports.gi;
+const {outcomeOf, stateOf} = imports.overrides._weft.futures;
+const {Item, cleanUp, coroutine} = imports.overrides._weft.tasks;
+const {isClosed, isThenable, toItem, toError, toTimeSpan} = imports.overrides._weft.values;
+const {operation} = imports.overrides._weft.operations;
+
+const END = Symbol('end');
+const DONE = Object.freeze({done: true, value: undefined});
+
+/** An async iterator whose next() takes a cancellable. */
+var Items = class {
+    #pull;
+    #close;
+    #cancellable;
+    #ended = false;
+
+    /**
+     * @param {(cancellable: unknown) => any} pull - gives END or Weft.Error.CLOSED at the end
+     * @param {unknown} [cancellable]
+     * @param {() => unknown} [close] - is awaited when the consumer leaves
+     */
+    constructor(pull, cancellable, close) {
+        this.#pull = pull;
+        this.#cancellable = cancellable;
+        this.#close = close;
+    }
+
+    /** @param {unknown} [cancellable] - serves if the iterator has none of its own */
+    async next(cancellable) {
+        if (this.#ended)
+            return DONE;
+
+        try {
+            const value = await this.#pull(this.#cancellable ?? cancellable);
+
+            return value === END ? this.return() : {done: false, value};
+        } catch (error) {
+            // `for await` does not call return() after a failure.
+            await this.return();
+            if (isClosed(error))
+                return DONE;
+            throw error;
+        }
+    }
+
+    async return() {
+        if (!this.#ended) {
+            this.#ended = true;
+            await this.#close?.();
+        }
+        return DONE;
+    }
+
+    [Symbol.asyncIterator]() {
+        return this;
+    }
+};
+
+/**
+ * @param {any} type
+ * @param {(source: any, cancellable: unknown) => unknown} iterate
+ */
+function defineIteration(type, iterate) {
+    /** @param {unknown} [cancellable] */
+    type.prototype.iterate = function (cancellable) {
+        return iterate(this, cancellable);
+    };
+    type.prototype[Symbol.asyncIterator] = type.prototype.iterate;
+}
+
+/**
+ * @param {any} source
+ * @param {unknown} cancellable
+ * @returns {Generator<unknown, unknown, any>}
+ */
+function* relay(source, cancellable) {
+    const iterable = typeof source === 'function' ? source(cancellable) : source;
+    const iterator = iterable[Symbol.asyncIterator]?.() ?? iterable[Symbol.iterator]();
+    let next;
+
+    try {
+        for (;;) {
+            next = iterator.next(cancellable);
+            if (isThenable(next))
+                next = yield next;
+            if (next.done)
+                return next.value;
+            yield new Item(next.value);
+        }
+    } finally {
+        if (!next?.done && iterator.return)
+            yield cleanUp(() => iterator.return());
+    }
+}
+
+/** @param {any} source - an iterable, an async one, or a function that gives either */
+function generatorFrom(source) {
+    if (source instanceof Weft.Generator)
+        return source;
+    if (typeof source !== 'function' &&
+        !(source?.[Symbol.asyncIterator] ?? source?.[Symbol.iterator]))
+        throw new TypeError(`Expected something to iterate over, got ${typeof source}`);
+
+    return Weft.Generator.new_for_coroutine(coroutine(relay, source));
+}
+
+/**
+ * Has a future fail with what a generator's body threw, in place of the GError made of that.
+ *
+ * @param {any} future
+ * @param {any} generator
+ */
+function fedBy(future, generator) {
+    stateOf(future).explain = (/** @type {any} */ error) => {
+        const body = generator.get_task();
+        const isTheBodys = body.is_done() && error?.matches?.(Weft.Error, Weft.Error.EXCEPTION) &&
+            body.get_error()?.message === error.message;
+
+        return isTheBodys ? outcomeOf(body).value : error;
+    };
+    return future;
+}
+
+/** @param {(generator: any, input: unknown) => unknown} start */
+function request(start) {
+    return operation(/** @this {any} */ function (/** @type {unknown} */ input) {
+        return fedBy(start(this, input), this);
+    });
+}
+
+/**
+ * @param {any} walk
+ * @param {unknown} cancellable
+ */
+function iterateWalk(walk, cancellable) {
+    /** @type {any} */
+    let batch;
+    let position = 0;
+    let length = 0;
+
+    // A future for each entry would cost more than reading it.
+    return new Items(async inner => {
+        if (position < length) {
+            await Weft.yield(inner);
+        } else {
+            batch = await walk.next_batch(inner);
+            [position, length] = [0, batch.get_n_items()];
+        }
+        return batch.get_item(position++);
+    }, cancellable);
+}
+
+/**
+ * @this {any} a stream
+ * @param {unknown} [cancellable]
+ */
+function lines(cancellable) {
+    return new Items(async inner => await this.read_line(inner) ?? END, cancellable);
+}
+
+/**
+ * @param {number} interval
+ * @param {unknown} [cancellable]
+ */
+function every(interval, cancellable) {
+    return Weft.Ticker.new(toTimeSpan(interval)).iterate(cancellable);
+}
+
+function install() {
+    const {prototype} = Weft.Generator;
+
+    defineIteration(Weft.Generator, (generator, cancellable) =>
+        new Items(inner => generator.next(inner), cancellable, () => generator.close()));
+    defineIteration(Weft.Walk, iterateWalk);
+    defineIteration(Weft.Ticker,
+        (ticker, cancellable) => new Items(inner => ticker.wait(inner), cancellable));
+
+    prototype.close = function () {
+        return this.close_future();
+    };
+    prototype.next = request(generator => generator.next_future());
+    prototype.send = request((generator, value) => generator.send_future(toItem(value)));
+    prototype.throw = request((generator, thrown) => generator.throw_future(toError(thrown)));
+    Weft.Generator.from = generatorFrom;
+    Weft.Stream.prototype.lines = lines;
+    Weft.every = every;
+}
