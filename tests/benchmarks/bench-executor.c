@@ -151,53 +151,75 @@ serial_weft (Bench *bench)
 }
 
 #ifdef HAVE_LIBDEX
-/* Its fastest way to a thread: a callback on its pool, which resolves a promise. */
+/* Which of its ways to a thread is the fastest depends on the version. */
+typedef DexFuture *(*DexStart) (void);
+
 static void
-dex_body (gpointer promise)
+resolve_dex (gpointer promise)
 {
   dex_promise_resolve_int (promise, 1);
   dex_unref (promise);
 }
 
-static void
-await_dex (Bench *bench, guint at_once)
+static DexFuture *
+start_dex_callback (void)
 {
-  g_autofree DexFuture **jobs = g_new (DexFuture *, at_once);
+  DexPromise *promise = dex_promise_new ();
 
-  for (guint done = 0; done < bench->size; done += at_once)
-    {
-      for (guint i = 0; i < at_once; i++)
-        {
-          jobs[i] = DEX_FUTURE (dex_promise_new ());
-          dex_scheduler_push (dex_thread_pool_scheduler_get_default (), dex_body,
-                              dex_ref (jobs[i]));
-        }
+  dex_scheduler_push (dex_thread_pool_scheduler_get_default (), resolve_dex, dex_ref (promise));
 
-      for (guint i = 0; i < at_once; i++)
-        g_assert_true (dex_await_int (jobs[i], NULL) == 1);
-    }
+  return DEX_FUTURE (promise);
 }
 
 static DexFuture *
-many_dex_fiber (gpointer bench)
+dex_body (gpointer data)
 {
-  await_dex (bench, ((Bench *) bench)->size);
+  return dex_future_new_for_int (1);
+}
+
+static DexFuture *
+start_dex_fiber (void)
+{
+  return dex_scheduler_spawn (dex_thread_pool_scheduler_get_default (), 0, dex_body, NULL, NULL);
+}
+
+static DexFuture *
+many_dex_fiber (gpointer data)
+{
+  Bench *bench = data;
+  g_autofree DexFuture **jobs = g_new (DexFuture *, bench->size);
+
+  for (guint i = 0; i < bench->size; i++)
+    jobs[i] = ((DexStart) bench->data) ();
+
+  /* From the newest, so that the fiber is woken once. */
+  for (guint i = bench->size; i-- > 0;)
+    g_assert_true (dex_await_int (jobs[i], NULL) == 1);
 
   return dex_future_new_true ();
 }
 
 static DexFuture *
-serial_dex_fiber (gpointer bench)
+serial_dex_fiber (gpointer data)
 {
-  await_dex (bench, 1);
+  Bench *bench = data;
+
+  for (guint i = 0; i < bench->size; i++)
+    g_assert_true (dex_await_int (((DexStart) bench->data) (), NULL) == 1);
 
   return dex_future_new_true ();
 }
 
 static void
-run_dex (Bench *bench)
+many_dex (Bench *bench)
 {
-  bench_run_dex_fiber ((DexFiberFunc) bench->data, bench);
+  bench_run_dex_fiber (many_dex_fiber, bench);
+}
+
+static void
+serial_dex (Bench *bench)
+{
+  bench_run_dex_fiber (serial_dex_fiber, bench);
 }
 #endif
 
@@ -321,19 +343,25 @@ command_gio (Bench *bench)
 static const BenchRow rows[] = {
   { "threads/many",
     "An empty thread job; the size counts those submitted at once",
-    { 100, 10000, 100000 },
+    { 100, 10000 },
     { { "weft", many_weft, .in_task = TRUE },
       { "weft callback", many_glib, .data = start_weft },
       { "GTask", many_glib, .target = 2, .data = start_gtask },
-      { "libdex", BENCH_DEX (run_dex), .target = 2, .data = BENCH_DEX (many_dex_fiber) },
+      { "libdex", BENCH_DEX (many_dex), .target = 2, .data = BENCH_DEX (start_dex_callback) },
+      { "libdex fiber", BENCH_DEX (many_dex), .target = 2, .data = BENCH_DEX (start_dex_fiber) },
       { "libuv", BENCH_UV (many_uv), .data = BENCH_UV (start_uv) } },
     .target_size = 10000 },
+  { "threads/very-many",
+    "An empty thread job, with more at once than a loop keeps spare futures for",
+    { 100000 },
+    { { "weft", many_weft, .in_task = TRUE },
+      { "libuv", BENCH_UV (many_uv), .data = BENCH_UV (start_uv) } } },
   { "threads/one-at-a-time",
     "An empty thread job, awaited before the next",
     { 500 },
     { { "weft", serial_weft, .in_task = TRUE },
       { "GTask", serial_glib, .target = 0.9, .data = start_gtask },
-      { "libdex", BENCH_DEX (run_dex), .target = 0.9, .data = BENCH_DEX (serial_dex_fiber) },
+      { "libdex", BENCH_DEX (serial_dex), .target = 0.9, .data = BENCH_DEX (start_dex_callback) },
       { "libuv", BENCH_UV (serial_uv), .data = BENCH_UV (start_uv) } } },
   { "threads/blocking",
     "A job that sleeps for 1 ms, on the default pool; the size counts jobs",

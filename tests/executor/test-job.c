@@ -326,6 +326,27 @@ test_closing_loop_joins_jobs (void)
 }
 
 static void
+submit_too_late (gpointer calls)
+{
+  g_autoptr (WeftFuture) job = weft_run_in_thread (count_run, calls, test_count);
+  const GError *error = weft_future_get_error (job);
+
+  g_assert_error (error, WEFT_ERROR, WEFT_ERROR_CLOSED);
+}
+
+static void
+test_closed_loop_refuses_job (void)
+{
+  WeftLoop *loop = weft_loop_get_current ();
+  int calls = 0;
+
+  weft_handle_unref (
+      weft_loop_call_later (loop, WEFT_FOREVER, test_count, &calls, submit_too_late));
+  g_assert_true (weft_loop_close (loop, WEFT_FOREVER, NULL));
+  g_assert_cmpint (calls, ==, 1);
+}
+
+static void
 test_straggler_ends_after_loop (void)
 {
   static Gate gate;
@@ -395,6 +416,7 @@ main (int argc, char **argv)
                  test_cancelling_reaches_call_in_loop);
   test_add_task ("/job/cancelled-job-joins-work", WEFT_CLOCK_REAL, test_cancelled_job_joins_work);
   test_add ("/job/closing-loop-joins-jobs", WEFT_CLOCK_REAL, test_closing_loop_joins_jobs);
+  test_add ("/job/closed-loop-refuses-job", WEFT_CLOCK_REAL, test_closed_loop_refuses_job);
   test_add ("/job/straggler-ends-after-loop", WEFT_CLOCK_REAL, test_straggler_ends_after_loop);
   test_add_task ("/job/named-job-runs-on-thread", WEFT_CLOCK_REAL, test_named_job_runs_on_thread);
 

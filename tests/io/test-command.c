@@ -314,6 +314,16 @@ test_signal_reaches_child_early_or_late (void)
 }
 
 static void
+test_lost_exit_status_is_a_failure (void)
+{
+  /* The system then reaps children itself. */
+  signal (SIGCHLD, SIG_IGN);
+  g_assert_false (
+      weft_await_take (weft_run_command_future (ARGV ("true"), WEFT_FOREVER), NULL, NULL));
+  signal (SIGCHLD, SIG_DFL);
+}
+
+static void
 closing_loop_kills_child (void)
 {
   g_autoptr (WeftFuture) process = weft_run_command_future (ARGV ("sleep", "1000"), WEFT_FOREVER);
@@ -355,6 +365,8 @@ main (int argc, char **argv)
   test_add_task ("/command/grace-comes-before-kill", WEFT_CLOCK_REAL, test_grace_comes_before_kill);
   test_add_task ("/command/signal-reaches-child-early-or-late", WEFT_CLOCK_REAL,
                  test_signal_reaches_child_early_or_late);
+  test_add_task ("/command/lost-exit-status-is-a-failure", WEFT_CLOCK_REAL,
+                 test_lost_exit_status_is_a_failure);
   test_add ("/command/closing-loop-kills-child", WEFT_CLOCK_REAL, closing_loop_kills_child);
 
   return g_test_run ();
