@@ -337,6 +337,7 @@ test_out_of_descriptors (void)
   g_autoptr (GSocket) listener = io_listen ();
   g_autoptr (GSocketAddress) address = g_socket_get_local_address (listener, NULL);
   g_autoptr (WeftStream) client = io_connect (listener);
+  g_autoptr (WeftStream) spare = io_connect (listener);
   g_autoptr (WeftFuture) serving = NULL;
   g_autoptr (GError) error = NULL;
   Server server = { listener };
@@ -348,10 +349,13 @@ test_out_of_descriptors (void)
   test_assert_error (error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES);
 
   serving = start_server (&server);
+  while (reports->len == 0)
+    io_settle ();
   weft_sleep (250 * G_TIME_SPAN_MILLISECOND, NULL);
   io_restore_descriptors ();
 
-  /* Valgrind enforces the limit by closing the connection that it accepted. */
+  /* Valgrind enforces the limit by closing what it accepts, so these two may be gone. */
+  g_clear_object (&spare);
   g_object_unref (client);
   client = io_connect (listener);
   assert_served (client);
