@@ -287,18 +287,21 @@ start_items (WeftMapping *self)
       GValue value = G_VALUE_INIT;
 
       if (self->generator == NULL && count_remaining (self) == 0)
-        self->exhausted = TRUE;
-      else if (self->limit != 0 && self->n_held >= self->limit)
+        {
+          self->exhausted = TRUE;
+          return;
+        }
+      if (self->limit != 0 && self->n_held >= self->limit)
         return;
-      else if (!adopts && started > 0 && weft_loop_slice_is_over (self->flow.scope.loop))
+      if (!adopts && started > 0 && weft_loop_slice_is_over (self->flow.scope.loop))
         {
           weft_flow_kick (&self->flow);
           return;
         }
-      else if (read_input (self, &value))
-        start_item (self, &value);
-      else
+      if (!read_input (self, &value))
         return;
+
+      start_item (self, &value);
     }
 }
 
