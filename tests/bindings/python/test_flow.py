@@ -3,6 +3,7 @@
 
 import asyncio
 import contextvars
+import gc
 import itertools
 
 import support
@@ -54,6 +55,7 @@ class Groups(support.Case):
             async with Weft.TaskGroup() as group:
                 group.spawn(fails_in_clean_up)
                 group.spawn(fail(Custom("first"), 0.001))
+        await support.until(lambda: self.reports)
         self.assertEqual(self.take_report()["exception"].args, ("second",))
 
     async def test_failing_block_cancels_children(self):
@@ -241,6 +243,11 @@ class Maps(support.Case):
         self.assertEqual(
             await Weft.map(fail, [error], limit=1, return_exceptions=True).collect(), [error]
         )
+
+    async def test_future_keeps_its_map_going(self):
+        running = Weft.map(nap, iter([0, 0, 0]), limit=1).collect_future()
+        gc.collect()
+        self.assertEqual([future.result() for future in await running], [0, 0, 0])
 
     async def test_leaving_early_stops_an_endless_input(self):
         trail = []

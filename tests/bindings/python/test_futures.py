@@ -55,6 +55,7 @@ class Values(support.Case):
             ("é", "string"),
             (GLib.Variant("s", "x"), "variant"),
             (b"raw", "bytes"),
+            (bytes(range(256)) * 100, "bytes"),
         ]:
             future = Weft.Future()
             future.set_result(value)
@@ -131,6 +132,14 @@ class Failures(support.Case):
             self.assertRaises(TypeError, Weft.Future().set_exception, bad)
         self.assertRaises(TypeError, Weft.ensure_future, 3)
         self.assertRaises(TypeError, Weft.Future().add_done_callback, 3)
+
+    async def test_awaiting_oneself_is_an_error(self):
+        async def body():
+            await own
+
+        own = Weft.ensure_future(body())
+        with self.assertRaisesRegex(RuntimeError, "its own future"):
+            await own
 
     async def test_only_the_unobserved_failure_is_reported(self):
         self.use_virtual_clock()

@@ -2,10 +2,12 @@
 """Nothing grows: neither Python's objects nor what C allocates."""
 
 import asyncio
+import contextlib
 import ctypes
 import gc
 import itertools
 import sys
+import weakref
 
 import gi
 import support
@@ -100,6 +102,73 @@ class Growth(support.Case):
 
         # PyGObject 3.42 loses a few words for each callback that it gives to C.
         await self.check(work, COUNT // 10, 96 if gi.version_info < (3, 44) else 0)
+
+
+class Failures(support.Case):
+    """A raised exception refers to frames, which refer to objects that hold it through C."""
+
+    async def test_frames_are_freed(self):
+        async def in_group(holder):
+            async with Weft.TaskGroup() as group:
+                holder.child = group.spawn(fail, holder)
+
+        async def in_group_with_awaited_child(holder):
+            async with Weft.TaskGroup() as group:
+                with contextlib.suppress(ValueError):
+                    await group.spawn(fail, holder)
+
+        async def in_slot(holder):
+            holder.slot = Weft.TaskSlot()
+            holder.child = holder.slot.spawn(fail, holder)
+            await holder.child
+
+        async def under_timeout(holder):
+            holder.future = Weft.timeout(fail(holder), 60)
+            await holder.future
+
+        async def own_future_under_timeout(holder):
+            holder.future = Weft.ensure_future(fail(holder))
+            await Weft.timeout(holder.future, 60)
+
+        async def in_all(holder):
+            await Weft.all([fail(holder)])
+
+        async def retried(holder):
+            holder.future = Weft.retry(fail, holder, backoff=Weft.Backoff.new(2, 1, 1))
+            await holder.future
+
+        async def in_map(holder):
+            holder.map = Weft.map(fail, [holder], limit=1)
+            await holder.map.collect()
+
+        async def in_input_of_map(holder):
+            holder.map = Weft.map(fail, (int("x") for _ in [holder]), limit=1)
+            await anext(holder.map)
+
+        async def in_generator(holder):
+            holder.generator = Weft.Generator.new_for_iterable(int("x") for _ in [holder])
+            await anext(holder.generator)
+
+        async def in_job(holder):
+            holder.job = Weft.run_in_thread(lambda: int(str(holder)))
+            await holder.job
+
+        for name, work in list(locals().items()):
+            if name == "self":
+                continue
+            with self.subTest(name):
+                watch = weakref.ref(holder := Holder())
+                try:
+                    await work(holder)
+                except ValueError:
+                    del holder
+                await support.idle()
+                measure()
+                self.assertIsNone(watch())
+
+
+async def fail(holder):
+    raise ValueError
 
 
 support.main()

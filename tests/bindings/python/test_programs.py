@@ -45,6 +45,9 @@ class Programs(unittest.TestCase):
         source = "run_application(application.quit); print(asyncio._get_running_loop())"
         self.check(source, ["cleaned up", "None"])
 
+    def test_stopping_the_loop_quits_the_application(self):
+        self.check("run_application(lambda: asyncio.get_running_loop().stop())", ["cleaned up"])
+
     def test_exit_in_a_task_ends_the_application(self):
         source = """
             async def leave():

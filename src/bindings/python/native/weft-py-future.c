@@ -20,6 +20,23 @@ future_is_done (PyObject *module, PyObject *wrapper)
   return parse_future (wrapper, &future) ? PyBool_FromLong (weft_future_is_done (future)) : NULL;
 }
 
+/* Also where Python first meets a result that it did not set itself. */
+static PyObject *
+future_has_succeeded (PyObject *module, PyObject *wrapper)
+{
+  const GValue *value;
+  WeftFuture *future;
+
+  if (!parse_future (wrapper, &future))
+    return NULL;
+
+  value = weft_future_is_done (future) ? weft_future_get_result (future, NULL) : NULL;
+  if (value != NULL && !weft_py_keep_result (wrapper, value))
+    return NULL;
+
+  return PyBool_FromLong (value != NULL);
+}
+
 static PyObject *
 future_get_result (PyObject *module, PyObject *wrapper)
 {
@@ -31,7 +48,7 @@ future_get_result (PyObject *module, PyObject *wrapper)
 
   value = weft_future_get_result (future, NULL);
 
-  return value != NULL ? weft_py_from_result (wrapper, value) : Py_NewRef (Py_None);
+  return value != NULL ? weft_py_from_value (value) : Py_NewRef (Py_None);
 }
 
 static PyObject *
@@ -63,7 +80,6 @@ static PyObject *
 future_set_result (PyObject *module, PyObject *args)
 {
   g_auto (GValue) value = G_VALUE_INIT;
-  g_autoptr (PyObject) kept = NULL;
   WeftFuture *future;
   PyObject *result;
   gboolean first;
@@ -73,10 +89,10 @@ future_set_result (PyObject *module, PyObject *args)
     return NULL;
 
   WITHOUT_GIL (first = weft_future_set_result (future, result != Py_None ? &value : NULL));
-  if (first && result != Py_None && G_VALUE_HOLDS_BOXED (&value))
-    kept = weft_py_from_result (PyTuple_GET_ITEM (args, 0), &value);
+  if (first && !weft_py_keep_result (PyTuple_GET_ITEM (args, 0), &value))
+    return NULL;
 
-  return PyErr_Occurred () ? NULL : PyBool_FromLong (first);
+  return PyBool_FromLong (first);
 }
 
 static PyObject *
@@ -180,6 +196,7 @@ to_value (PyObject *module, PyObject *args)
 
 PyMethodDef weft_py_future_functions[] = {
   { "is_done", future_is_done, METH_O },
+  { "has_succeeded", future_has_succeeded, METH_O },
   { "get_result", future_get_result, METH_O },
   { "get_error", future_get_error, METH_O },
   { "get_origin", future_get_origin, METH_O },

@@ -148,15 +148,13 @@ weft_py_handle_run (PyObject *handle, WeftPyLoop *loop, gboolean nested)
 
   if (WEFT_PY_SLOT (handle, cancelled) != Py_False)
     return TRUE;
-  if (G_UNLIKELY (loop->debug || !is_ordinary (handle)) && !nested)
+  if (G_UNLIKELY (!is_ordinary (handle) || (loop->debug && !nested)))
     return call_loop (loop, "_run_checked", handle, NULL);
 
   /* The callback may cancel its own handle, which drops these. */
   callback = Py_NewRef (WEFT_PY_SLOT (handle, callback));
-  args = PySequence_Tuple (WEFT_PY_SLOT (handle, args));
+  args = Py_NewRef (WEFT_PY_SLOT (handle, args));
   context = Py_NewRef (WEFT_PY_SLOT (handle, context));
-  if (args == NULL)
-    return FALSE;
 
   /* Under a nested main loop the context may still be in use, further up the stack. */
   if (G_UNLIKELY (PyContext_Enter (context) < 0))

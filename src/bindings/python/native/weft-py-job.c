@@ -42,19 +42,6 @@ job_run (gpointer body, GError **error)
   return succeeded;
 }
 
-static void
-job_release (gpointer body)
-{
-  PyGILState_STATE state;
-
-  if (!Py_IsInitialized ())
-    return;
-
-  state = PyGILState_Ensure ();
-  Py_DECREF (body);
-  PyGILState_Release (state);
-}
-
 static PyObject *
 run_job (PyObject *module, PyObject *args)
 {
@@ -68,7 +55,7 @@ run_job (PyObject *module, PyObject *args)
     return NULL;
 
   Py_INCREF (body);
-  WITHOUT_GIL (job = weft_run_in_executor_at (executor, job_run, body, job_release,
+  WITHOUT_GIL (job = weft_run_in_executor_at (executor, job_run, body, weft_py_release,
                                               g_intern_string (name), NULL));
 
   return pygobject_new (G_OBJECT (job));

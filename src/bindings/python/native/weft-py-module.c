@@ -29,6 +29,20 @@ weft_py_take_exception (void)
   return exception;
 }
 
+/* Drops a reference, on any thread and with or without the GIL. */
+void
+weft_py_release (gpointer object)
+{
+  PyGILState_STATE state;
+
+  if (!Py_IsInitialized ())
+    return;
+
+  state = PyGILState_Ensure ();
+  Py_DECREF (object);
+  PyGILState_Release (state);
+}
+
 gpointer
 weft_py_get_object (PyObject *wrapper, GType type)
 {

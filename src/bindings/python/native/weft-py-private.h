@@ -99,6 +99,7 @@ extern PyMethodDef weft_py_job_functions[];
 /* weft-py-module.c */
 PyObject *weft_py_import (const char *module, const char *name);
 PyObject *weft_py_take_exception (void);
+void weft_py_release (gpointer object);
 gpointer weft_py_get_object (PyObject *wrapper, GType type);
 
 /* weft-py-handle.c */
@@ -141,6 +142,6 @@ gboolean weft_py_value_init (void);
 gboolean weft_py_to_value (PyObject *object, GType type, GValue *value);
 gboolean weft_py_to_result (PyObject *object, GValue *value);
 PyObject *weft_py_from_value (const GValue *value);
-PyObject *weft_py_from_result (PyObject *wrapper, const GValue *value);
+gboolean weft_py_keep_result (PyObject *wrapper, const GValue *value);
 GError *weft_py_to_error (PyObject *description);
 PyObject *weft_py_from_error (const GError *error);

@@ -7,6 +7,8 @@
 
 #include "weft-py-private.h"
 
+#define MAX_COPIED 4096
+
 /* Lives in the dictionary of a future's wrapper, and owns up to the collector for the reference in
  * the future's GValue. Without it, a result that refers to its future would never be freed. */
 typedef struct
@@ -102,11 +104,15 @@ choose_type (PyObject *object)
   return reference_type;
 }
 
-/* The bytes are copied: sharing them would have whichever thread frees them wait for the GIL. */
+/* A few bytes are quicker to copy than it is to take the GIL when they are freed. */
 static GBytes *
-copy_bytes (PyObject *bytes)
+to_bytes (PyObject *bytes)
 {
-  return g_bytes_new (PyBytes_AS_STRING (bytes), PyBytes_GET_SIZE (bytes));
+  if (PyBytes_GET_SIZE (bytes) <= MAX_COPIED)
+    return g_bytes_new (PyBytes_AS_STRING (bytes), PyBytes_GET_SIZE (bytes));
+
+  return g_bytes_new_with_free_func (PyBytes_AS_STRING (bytes), PyBytes_GET_SIZE (bytes),
+                                     weft_py_release, Py_NewRef (bytes));
 }
 
 /* @type is G_TYPE_VALUE to have one chosen. On failure @value stays unset. */
@@ -123,7 +129,7 @@ weft_py_to_value (PyObject *object, GType type, GValue *value)
   if (G_VALUE_TYPE (value) == reference_type)
     g_value_set_boxed (value, object);
   else if (type == G_TYPE_BYTES && PyBytes_Check (object))
-    g_value_take_boxed (value, copy_bytes (object));
+    g_value_take_boxed (value, to_bytes (object));
   else if (pyg_value_from_pyobject_with_error (value, object) < 0)
     g_value_unset (value);
 
@@ -150,24 +156,23 @@ weft_py_from_value (const GValue *value)
   return pyg_value_as_pyobject (value, TRUE);
 }
 
-/* Converts the value of the future that @wrapper stands for. */
-PyObject *
-weft_py_from_result (PyObject *wrapper, const GValue *value)
+/* @wrapper stands for a future whose result is @value. */
+gboolean
+weft_py_keep_result (PyObject *wrapper, const GValue *value)
 {
-  g_autoptr (PyObject) result = weft_py_from_value (value);
   g_autoptr (PyObject) keeper = NULL;
+  PyObject *result = G_VALUE_TYPE (value) == reference_type ? g_value_get_boxed (value) : NULL;
 
-  if (result == NULL || G_VALUE_TYPE (value) != reference_type || !PyObject_IS_GC (result) ||
-      PyObject_HasAttr (wrapper, keeper_name))
-    return g_steal_pointer (&result);
+  if (result == NULL || !PyObject_IS_GC (result) || PyObject_HasAttr (wrapper, keeper_name))
+    return TRUE;
 
   keeper = keeper_type.tp_alloc (&keeper_type, 0);
   if (keeper == NULL || PyObject_SetAttr (wrapper, keeper_name, keeper) < 0)
-    return NULL;
+    return FALSE;
 
   ((Keeper *) keeper)->result = Py_NewRef (result);
 
-  return g_steal_pointer (&result);
+  return TRUE;
 }
 
 /* @description is a tuple of a domain's name, a code and a message. */

@@ -7,14 +7,17 @@ import asyncio
 import concurrent.futures
 import contextvars
 import inspect
+import weakref
 from collections.abc import Awaitable
 from functools import partial
 from typing import Any
 
 from . import futures, hosting
 from .base import C
-from .futures import Future
+from .futures import Future, Vault
 from .work import Work, cancel_once
+
+_OF_WEFT = C.Future, C.Coroutine
 
 # Also what keeps a task alive, as Weft's loop keeps its own.
 _wrappers: dict[asyncio.Future[Any], Work] = {}
@@ -31,7 +34,7 @@ def ensure_future(
     A coroutine becomes a task called `name` on `loop`. That is by default the running loop; with
     none, the task runs whenever this thread iterates its main context.
     """
-    if isinstance(awaitable, C.Future | C.Coroutine):
+    if isinstance(awaitable, _OF_WEFT):
         return C.ensure_future(awaitable)
     if isinstance(awaitable, concurrent.futures.Future):
         return _wrap_concurrent(awaitable)
@@ -45,6 +48,14 @@ def ensure_future(
     return _wrap_asyncio((loop or hosting.get_loop()).create_task(coroutine, name=name))
 
 
+def ensure_inner_future(awaitable: Any, name: str | None = None) -> Future:
+    """Does what ensure_future() does, for work that Python sees only through C's combinators."""
+    future = ensure_future(awaitable, name=name)
+    if inspect.iscoroutine(awaitable):
+        future._heirs = []
+    return future
+
+
 def _wrap_asyncio(source: asyncio.Future[Any]) -> Work:
     work = Work()
     if isinstance(source, asyncio.Task):
@@ -53,7 +64,7 @@ def _wrap_asyncio(source: asyncio.Future[Any]) -> Work:
         _copy_outcome(work, source)
         return work
 
-    work.stop = partial(cancel_once, source)
+    work.stop, work._task = partial(cancel_once, source), source
     _wrappers[source] = work
     loop = source.get_loop()
     if loop.is_running() and loop is not asyncio._get_running_loop():
@@ -88,7 +99,7 @@ def _copy_outcome(work: Work, source: Any) -> None:
 
 def report_progress(progress: float) -> None:
     """Sets the progress of the running thread job, or of the running task's Weft.Future."""
-    task = asyncio._get_running_loop() and asyncio.current_task()
+    task = None if asyncio._get_running_loop() is None else asyncio.current_task()
     if task is None:
         C.report_progress(progress)
     elif work := _wrappers.get(task):
@@ -103,6 +114,7 @@ class Starter:
     """
 
     def __init__(self, work: Any, args: tuple[Any, ...] = (), name: str | None = None) -> None:
+        self.heirs: list[weakref.ref[Vault]] = []
         self._work = work
         self._args = args
         self._name = name
@@ -112,9 +124,13 @@ class Starter:
 
     def __call__(self, *args: object) -> Future:
         try:
-            return self._context.copy().run(self._start, args)
+            future = self._context.copy().run(self._start, args)
         except BaseException as exception:
-            return futures.failed(exception)
+            future = futures.failed(exception)
+            future._heirs = []
+        if future._heirs is not None:
+            future._heirs += self.heirs
+        return future
 
     def _start(self, args: tuple[Any, ...]) -> Future:
         if callable(self._work):
@@ -122,7 +138,7 @@ class Starter:
         else:
             result, self._work = self._work, None
         if inspect.isawaitable(result) or isinstance(result, concurrent.futures.Future):
-            return ensure_future(result, name=self._name)
+            return ensure_inner_future(result, self._name)
         return futures.resolved(result)
 
     def __del__(self) -> None:

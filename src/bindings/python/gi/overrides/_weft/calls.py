@@ -16,6 +16,7 @@ from gi.repository import Gio, GLib
 from .futures import Future
 from .work import Work
 
+Cancellable = Gio.Cancellable
 FunctionInfo = gi._gi.FunctionInfo
 
 _signatures: dict[tuple[str, ...], _Signature] = {}
@@ -33,14 +34,16 @@ class _Signature:
     callback: str
 
     @functools.cached_property
-    def finish(self) -> Any:
+    def finish(self) -> tuple[Callable[..., object], bool]:
+        """The _finish function, and whether it is a method."""
         # Variants share a function: replace_contents_bytes_async ends with replace_contents_finish.
         words = self.name.removesuffix("_async").split("_")
         for count in range(len(words), 0, -1):
             stem = "_".join(words[:count])
             for name in stem, stem.removesuffix("v"):
                 if function := getattr(self.owner, f"{name}_finish", None):
-                    return function
+                    info = _get_info(function)
+                    return function, info is not None and info.is_method()
         raise TypeError(f"{self.name}() has no _finish function by its name; pass it as finish=")
 
 
@@ -62,12 +65,11 @@ def call(
         expected = ", ".join(signature.parameters) or "no arguments"
         raise TypeError(f"{signature.name}() takes {expected}; leave out the callback")
     if finish is None:
-        finish = signature.finish
-        takes_source = _get_info(finish) is not None and _get_info(finish).is_method()
+        finish, takes_source = signature.finish
     else:
         takes_source = False
 
-    work, stopper = Work(), Gio.Cancellable()
+    work, stopper = Work(), Cancellable.new()
     work.name, work.stop = signature.name, stopper.cancel
 
     def ready(source: object, result: Gio.AsyncResult, *data: object) -> None:
@@ -79,7 +81,7 @@ def call(
             work.finish(value)
 
     given = dict(zip(signature.parameters, args, strict=False))
-    if twice := given.keys() & kwargs.keys():
+    if kwargs and (twice := given.keys() & kwargs.keys()):
         raise TypeError(f"{signature.name}() got {', '.join(twice)} twice")
     arguments = {**signature.defaults, **given, **kwargs, signature.callback: ready}
     if signature.cancellable is not None:
@@ -91,7 +93,8 @@ def call(
 
 
 def _get_info(function: Any) -> Any:
-    function = getattr(function, "__func__", function)
+    if inspect.ismethod(function):
+        function = function.__func__
     return function if isinstance(function, FunctionInfo) else None
 
 

@@ -91,7 +91,7 @@ class Channel(C.Channel):
             return await future
         except GLib.Error as error:
             own = self._exception
-            if own is None or not errors.matches(error, errors.describe(own)[:2]):
+            if own is None or not errors.stands_for(error, own):
                 raise
         raise own
 

@@ -4,7 +4,6 @@
 import asyncio
 import concurrent.futures
 import logging
-import traceback
 from typing import Any
 
 from gi.repository import Gio, GLib
@@ -29,6 +28,11 @@ def matches(exception: BaseException | None, kind: tuple[str, int]) -> bool:
     return isinstance(exception, GLib.Error) and (exception.domain, exception.code) == kind
 
 
+def stands_for(error: BaseException, exception: BaseException) -> bool:
+    """Tells whether `error` is of the kind that C has for `exception`."""
+    return matches(error, describe(exception)[:2])
+
+
 def describe(exception: BaseException) -> Description:
     """Gives the GError that C sees for an exception."""
     if isinstance(exception, GLib.Error):
@@ -36,7 +40,7 @@ def describe(exception: BaseException) -> Description:
     if isinstance(exception, asyncio.CancelledError | concurrent.futures.CancelledError):
         return *CANCELLED, "Operation was cancelled"
 
-    message = to_c_text("".join(traceback.format_exception_only(exception)).strip())
+    message = to_c_text(_summarize(exception))
     if isinstance(exception, TimeoutError):
         return *TIMED_OUT, message
     if isinstance(exception, OSError) and isinstance(exception.errno, int):
@@ -44,6 +48,14 @@ def describe(exception: BaseException) -> Description:
         if code not in (Gio.IOErrorEnum.FAILED, Gio.IOErrorEnum.CANCELLED):
             return IO_ERROR, int(code), message
     return WEFT_ERROR, int(C.Error.EXCEPTION), message
+
+
+def _summarize(exception: BaseException) -> str:
+    try:
+        text = str(exception)
+    except Exception:
+        text = ""
+    return f"{type(exception).__name__}: {text}" if text else type(exception).__name__
 
 
 def to_c_text(text: str) -> str:

@@ -11,7 +11,7 @@ from gi.repository import GLib
 
 from . import errors
 from .base import C, override, to_span
-from .bridge import Starter, ensure_future
+from .bridge import Starter, ensure_future, ensure_inner_future
 from .futures import Future
 from .generators import Generator, Source
 from .iteration import Closing, or_stop
@@ -21,6 +21,10 @@ Awaitables = Iterable[Awaitable[Any]]
 
 def _to_futures(awaitables: Awaitables) -> list[Future]:
     return [ensure_future(awaitable) for awaitable in awaitables]
+
+
+def _to_inner_futures(awaitables: Awaitables) -> list[Future]:
+    return [ensure_inner_future(awaitable) for awaitable in awaitables]
 
 
 def _get_outcome(future: Future) -> Any:
@@ -34,11 +38,11 @@ def sleep(seconds: float) -> Future:
 
 def timeout(awaitable: Awaitable[Any], seconds: float | None) -> Future:
     """Cancels the work at the deadline, and fails with TimedOutError once it has stopped."""
-    return C.timeout_future(ensure_future(awaitable), to_span(seconds))
+    return C.timeout_future(ensure_inner_future(awaitable), to_span(seconds))
 
 
 def shield(awaitable: Awaitable[Any]) -> Future:
-    return C.shield_future(ensure_future(awaitable))
+    return C.shield_future(ensure_inner_future(awaitable))
 
 
 def retry(work: Callable[..., object], *args: object, backoff: C.Backoff | None = None) -> Future:
@@ -63,12 +67,12 @@ async def all_settled(awaitables: Awaitables) -> list[Future]:
 
 def any(awaitables: Awaitables) -> Future:
     """Gives the first result, once the others have been cancelled and have stopped."""
-    return C.any_future(_to_futures(awaitables))
+    return C.any_future(_to_inner_futures(awaitables))
 
 
 def race(awaitables: Awaitables) -> Future:
     """Gives the first outcome, once the others have been cancelled and have stopped."""
-    return C.race_future(_to_futures(awaitables))
+    return C.race_future(_to_inner_futures(awaitables))
 
 
 @override
@@ -94,11 +98,24 @@ class Map(C.Map, Closing):
         try:
             return await future
         except GLib.Error as error:
-            failed = self.get_failed()
-            own = (self._source and self._source.failure) or (failed and failed._get_exception())
-            if own is None or not errors.matches(error, errors.describe(own)[:2]):
+            own = self._get_own_failure()
+            if own is None or not errors.stands_for(error, own):
                 raise
+        finally:
+            # The map holds that future in C, so the failure has to be on this side.
+            if failure := future.__dict__.pop("_failure", None):
+                self._failure = failure
         raise own
+
+    def _get_own_failure(self) -> BaseException | None:
+        if self._source is not None and self._source.failure is not None:
+            return self._source.failure
+        failed = self.get_failed()
+        if failed is None:
+            return None
+        if failed._heirs is not None and (outcome := failed._get_outcome()):
+            failed._hand_over(outcome, self)
+        return failed._get_exception()
 
 
 class _MapSource(Source):
@@ -129,17 +146,19 @@ def map(
     flags = C.MapFlags.DEFAULT if ordered else C.MapFlags.UNORDERED
     if return_exceptions:
         flags |= C.MapFlags.KEEP_GOING
-    start = Starter(function)
+    starter = Starter(function)
+    source = None if isinstance(items, Sequence) else _MapSource(items)
+    fixed: Any = tuple(items) if isinstance(items, list) else items
 
-    if isinstance(items, Sequence):
-        fixed = items if isinstance(items, range) else tuple(items)
-        self = Map.new(limit, flags, lambda _, index: start(fixed[index]))
+    def start(item: object, index: int) -> Future:
+        return starter(fixed[index] if source is None else source.items.popleft())
+
+    self = Map.new(limit, flags, start)
+    self._source = source
+    if source is None:
         self.set_count(len(fixed))
     else:
-        source = _MapSource(items)
-        self = Map.new(limit, flags, lambda _, index: start(source.items.popleft()))
         self.set_generator(Generator.new_for_source(source.pull))
-        self._source = source
 
     self._unwrap = _get_outcome
     return self

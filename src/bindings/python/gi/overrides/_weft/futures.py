@@ -6,6 +6,7 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import threading
+import weakref
 from collections.abc import Callable, Generator
 from functools import partial
 from types import GenericAlias
@@ -16,6 +17,9 @@ from gi.repository import GLib
 from . import errors, relay
 from .base import C, native, override
 
+# Each look-up in an overridden namespace costs a failed one first.
+MainContext = GLib.MainContext
+
 Listener = Callable[["Future"], object]
 
 # Makes one step of storing a native outcome and settling the future with C's version of it.
@@ -25,12 +29,18 @@ _settling = threading.RLock()
 class Outcome:
     """The very object that a future was settled with. It is kept on the future's wrapper."""
 
-    __slots__ = ("exception", "traceback", "value")
+    __slots__ = ("__weakref__", "exception", "traceback", "value")
 
     def __init__(self, value: object = None, exception: BaseException | None = None) -> None:
         self.value = value
         self.exception = exception
         self.traceback = None if exception is None else exception.__traceback__
+
+
+class Vault(list[Outcome]):
+    """Holds failures for an object that may yet raise them; see Future._hand_over()."""
+
+    __slots__ = ("__weakref__",)
 
 
 class _DoneCallback:
@@ -54,7 +64,9 @@ class _DoneCallback:
 class Future(C.Future):
     """An outcome that C, Python and JavaScript can all settle, await and cancel, on any thread."""
 
-    _outcome: Outcome | None = None
+    _outcome: Outcome | weakref.ref[Outcome] | None = None
+    _heirs: list[weakref.ref[Vault]] | None = None  # set if only C has a reference to the future
+    _task: asyncio.Future[Any] | None = None  # what the future stands for, while that runs
 
     __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
 
@@ -87,11 +99,13 @@ class Future(C.Future):
 
     def result(self) -> Any:
         """Gives the result or raises the failure, and so observes it."""
+        if native.has_succeeded(self):
+            outcome = self._get_outcome()
+            return native.get_result(self) if outcome is None else outcome.value
+
         exception = self._get_exception()
         if exception is None:
-            value = native.get_result(self)
-            outcome = self._get_outcome()
-            return value if outcome is None else outcome.value
+            return self.result()  # Another thread has just settled it.
         try:
             raise exception
         finally:
@@ -121,7 +135,7 @@ class Future(C.Future):
     def remove_done_callback(self, callback: Callable[..., object]) -> int:
         """Removes what this thread added as `callback`, and returns how many there were."""
         key = native.get_loop_key()
-        listeners = vars(self).get("_listeners", {}).get(key, ())
+        listeners = self.__dict__.get("_listeners", {}).get(key, ())
         found = [each for each in listeners if getattr(each, "function", None) == callback]
         for listener in found:
             self._unlisten(listener, key)
@@ -138,7 +152,10 @@ class Future(C.Future):
             if not native.is_done(self) or self.is_cancelled():
                 raise
             postpone(cancellation)
-        return self.result()
+        try:
+            return self.result()
+        finally:
+            del self
 
     def _settle(self, outcome: Outcome, settle: Callable[..., bool], argument: object) -> bool:
         with _settling:
@@ -158,7 +175,26 @@ class Future(C.Future):
         if origin._outcome is None:
             return None
         with _settling:
-            return origin._outcome
+            outcome = origin._outcome
+            if isinstance(outcome, weakref.ref):
+                outcome = outcome()
+            if origin._heirs is not None and origin is not self and outcome is not None:
+                origin._hand_over(outcome, self)
+            return outcome
+
+    def _hand_over(self, outcome: Outcome, reader: object) -> None:
+        """Leaves a failure to the objects through which Python can get at it.
+
+        Once raised, it refers to frames that may hold the group or combinator that holds this
+        future. The collector could not see that cycle, which passes through C.
+        """
+        if outcome.exception is None:
+            return
+        reader._failure = outcome  # type: ignore[attr-defined]
+        while self._heirs:
+            if (vault := self._heirs.pop()()) is not None:
+                vault.append(outcome)
+        self._outcome = weakref.ref(outcome)
 
     def _get_exception(self) -> BaseException | None:
         if not native.is_done(self):
@@ -180,7 +216,7 @@ class Future(C.Future):
     def _listen(self, listener: Listener) -> int:
         """Has the current Weft.Loop call `listener`. Returns the key for _unlisten()."""
         key = native.get_loop_key()
-        by_loop = vars(self).setdefault("_listeners", {})
+        by_loop = self.__dict__.setdefault("_listeners", {})
         if key in by_loop:
             by_loop[key][listener] = None
         else:
@@ -189,7 +225,7 @@ class Future(C.Future):
         return key
 
     def _unlisten(self, listener: Listener, key: int) -> None:
-        by_loop = vars(self).get("_listeners", {})
+        by_loop = self.__dict__.get("_listeners", {})
         listeners = by_loop.get(key)
         if listeners is None:
             return
@@ -210,8 +246,8 @@ class Future(C.Future):
     def _notify(self, loop: asyncio.AbstractEventLoop, listener: Listener) -> Callable[[], object]:
         """Has `loop`'s thread call `listener`. Returns the function that takes this back."""
         context = getattr(loop, "_context", None)
-        if isinstance(context, GLib.MainContext) and (
-            loop is asyncio._get_running_loop() or context == GLib.MainContext.ref_thread_default()
+        if isinstance(context, MainContext) and (
+            loop is asyncio._get_running_loop() or context == MainContext.ref_thread_default()
         ):
             return partial(self._unlisten, listener, self._listen(listener))
 
@@ -226,6 +262,8 @@ class Future(C.Future):
 
     def _wait(self) -> Generator[Any, None, None]:
         loop = asyncio.get_running_loop()
+        if self._task is not None and self._task is asyncio.current_task(loop):
+            raise RuntimeError("A task cannot await its own future")
         waiter = loop.create_future()
         take_back = self._notify(loop, partial(_wake, waiter))
         try:

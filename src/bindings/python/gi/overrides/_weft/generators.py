@@ -117,7 +117,7 @@ class Walk(C.Walk):
 
     async def __anext__(self) -> C.FileEntry:
         # A future for each entry would cost more than reading it.
-        entries = vars(self).setdefault("_entries", deque())
+        entries = self.__dict__.setdefault("_entries", deque())
         if native.should_yield():
             await pause()
         if not entries:

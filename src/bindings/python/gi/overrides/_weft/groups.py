@@ -4,13 +4,23 @@
 from __future__ import annotations
 
 import asyncio
+import functools
+import weakref
 from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 from . import errors, futures
 from .base import C, override, to_span
 from .bridge import Starter
-from .futures import Future
+from .futures import Future, Vault
+
+
+def _spawn(runner: TaskGroup | TaskSlot, starter: Starter, *vaults: Vault) -> Future:
+    own = Vault()
+    starter.heirs = [weakref.ref(vault) for vault in (own, *vaults)]
+    future = runner.start(starter)
+    future._vault = own
+    return future
 
 
 @override
@@ -19,6 +29,11 @@ class TaskGroup(C.TaskGroup):
 
     _host: asyncio.Task[Any] | None = None
     _host_cancelled = False
+
+    @functools.cached_property
+    def _vaults(self) -> list[Vault]:
+        # Under the other policies a child's failure is not the group's.
+        return [Vault()] if self.get_policy() == C.GroupPolicy.CANCEL_ON_ERROR else []
 
     def __init__(
         self,
@@ -34,12 +49,16 @@ class TaskGroup(C.TaskGroup):
         self, work: Awaitable[Any] | Callable[..., object], *args: object, name: str | None = None
     ) -> Future:
         """Adds a child, which starts when the limit allows: a coroutine, or `work(*args)`."""
-        return self.start(Starter(work, args, name))
+        return _spawn(self, Starter(work, args, name), *self._vaults)
 
     create_task = spawn
 
-    def wait(self) -> Future:
-        return self.wait_future()
+    async def wait(self) -> Any:
+        try:
+            return await self.wait_future()
+        finally:
+            # The group holds that future in C; its vault has the failure too.
+            self.wait_future().__dict__.pop("_failure", None)
 
     async def __aenter__(self) -> Self:
         if self._host is not None:
@@ -65,13 +84,13 @@ class TaskGroup(C.TaskGroup):
         if cancellation is not None and only_by_group:
             # A child that is cancelled at once tells the group that it has cut something short.
             self.add(Future.new())
-            await self.wait_future()
+            await self.wait()
             return True
 
         if exception is not None:
             self.cancel()
         try:
-            await self.wait_future()
+            await self.wait()
         except Exception as failure:
             if cancellation is not None:
                 futures.postpone(cancellation)
@@ -95,7 +114,7 @@ class TaskSlot(C.TaskSlot):
         self, work: Awaitable[Any] | Callable[..., object], *args: object, name: str | None = None
     ) -> Future:
         """Offers work, which starts when its turn comes: a coroutine, or `work(*args)`."""
-        return self.start(Starter(work, args, name))
+        return _spawn(self, Starter(work, args, name))
 
     def wait(self) -> Future:
         return self.wait_future()

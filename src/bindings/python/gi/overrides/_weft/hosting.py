@@ -50,8 +50,8 @@ class _Guest:
             self.loop.close()
 
     def follow(self, application: Gio.Application) -> None:
-        def quit_with(exception: BaseException) -> None:
-            self.interruption = exception
+        def quit_with(exception: BaseException | None) -> None:
+            self.interruption = self.interruption or exception
             application.quit()
 
         def shut_down(application: Gio.Application) -> None:

@@ -89,7 +89,6 @@ def report_unobserved(weft_loop: Any, future: Future, error: Any) -> None:
         name = getattr(origin, "name", None) or origin.__gtype__.name
 
     # A group reports a child's failure with the child, but others report with any future.
-    exception = future._get_exception() if future.done() else None
-    if exception is None or errors.describe(exception)[:2] != (error.domain, error.code):
-        exception = error
+    own = future._get_exception() if future.done() else None
+    exception = own if own is not None and errors.stands_for(error, own) else error
     errors.report(f"Unobserved failure in {name}", exception, future=future)

@@ -41,6 +41,9 @@ class EventLoop(native.LoopCore, asyncio.SelectorEventLoop):  # type: ignore[mis
     global one on the main thread; or else one of its own.
     """
 
+    _thread_id: int | None
+    _current_handle: asyncio.Handle | None
+
     def __init__(self, context: GLib.MainContext | None = None) -> None:
         if context is not None and not isinstance(context, GLib.MainContext):
             self._closed = True
@@ -51,7 +54,7 @@ class EventLoop(native.LoopCore, asyncio.SelectorEventLoop):  # type: ignore[mis
         self._given_context = context
         self._own_context = None
         self._stand_ins = listing.StandIns()
-        self._quit: Callable[[BaseException], object] | None = None
+        self._quit: Callable[[BaseException | None], object] | None = None
         self._choose_context()
 
     @property
@@ -80,9 +83,12 @@ class EventLoop(native.LoopCore, asyncio.SelectorEventLoop):  # type: ignore[mis
             yield self
 
     def stop(self) -> None:
-        if self._guest:
+        if not self._guest:
+            self._stop()
+        elif self._quit is not None:
+            self._quit(None)
+        else:
             raise RuntimeError("A GLib main loop is running this event loop; quit that instead")
-        self._stop()
 
     def close(self) -> None:
         super().close()

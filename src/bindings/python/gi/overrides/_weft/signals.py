@@ -79,12 +79,14 @@ def handler(
     if function is None:
         return functools.partial(handler, policy=policy, debounce=debounce, returns=returns)
 
+    body = function
+
     def callback(*args: object) -> object:
         owner = args[0] if args and hasattr(args[0], "__dict__") else callback
         slots = vars(owner).setdefault("_weft_slots", {})
         if callback not in slots:
             slots[callback] = _make_slot(policy, debounce)
-        _launch(function, args, slots[callback], owner)
+        _launch(body, args, slots[callback], owner)
         return returns
 
     return functools.update_wrapper(callback, function)
@@ -119,7 +121,7 @@ def signals(emitter: GObject.Object, signal: str, capacity: int | None = None) -
     )
 
 
-def wait_property(owner: GObject.Object, name: str, *value: object) -> Future:
+def wait_property(owner: GObject.Object, name: str, *value: Any) -> Future:
     """Waits until the property changes, equals `value`, or passes it if it is a function."""
     if not value:
         return C.wait_property_future(owner, name, None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import Self
+from typing import Self, TypeAlias
 
 from gi.repository import Gio, GLib
 
@@ -14,7 +14,7 @@ from .bridge import Starter
 from .futures import Future
 from .iteration import Closing
 
-FileName = Gio.File | str | bytes | os.PathLike[str]
+FileName: TypeAlias = Gio.File | str | bytes | os.PathLike[str]
 
 
 def _to_file(file: FileName) -> Gio.File:

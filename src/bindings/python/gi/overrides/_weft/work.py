@@ -24,7 +24,7 @@ class Work(Future):
     stop: Callable[[], object] | None = None
 
     def do_request_stop(self) -> None:
-        if stop := vars(self).pop("stop", None):
+        if stop := self.__dict__.pop("stop", None):
             stop()
 
     def cancel(self) -> bool:
@@ -35,7 +35,7 @@ class Work(Future):
         return pending
 
     def finish(self, value: object = None, exception: BaseException | None = None) -> None:
-        self.stop = None
+        self.stop = self._task = None
         if exception is None:
             self.set_result(value)
         else:
