@@ -48,7 +48,7 @@ def each(tool: str, command: Command, files: list[str]) -> list[Job]:
 
 
 def clang_tidy_jobs(tally: Tally, files: list[str]) -> list[Job]:
-    build = configure(tally, "lint", ["-Dintrospection=disabled"], {"CC": "clang"})
+    build = configure(tally, "lint", ["-Dpython=enabled"], {"CC": "clang"})
     if not build:
         return []
 

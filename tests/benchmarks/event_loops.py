@@ -2,6 +2,7 @@
 """Weft's asyncio loop and its peers, for the benchmarks in Python."""
 
 import asyncio
+import atexit
 import functools
 import importlib
 import importlib.util
@@ -29,7 +30,9 @@ def is_present(loop):
 
 @functools.cache
 def get_loop(name):
-    return LOOPS[name]()
+    loop = LOOPS[name]()
+    atexit.register(loop.close)
+    return loop
 
 
 def on(loop, body, target=0, name=None):

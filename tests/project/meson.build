@@ -35,8 +35,9 @@ if build_gir
   samples_args += ['--gjs', 'gjs']
   samples_depends += [weft_gir, get_variable('weft_gtk_gir', [])]
 endif
-if python_with_gi.found() and get_option('python').allowed()
+if is_variable('python_native')
   samples_args += ['--python', python_with_gi.full_path()]
+  samples_depends += [weft_gir, python_native]
 endif
 
 # Samples are compiled as a user would compile them, which is without a sanitizer.

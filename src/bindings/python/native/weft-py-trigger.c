@@ -114,11 +114,14 @@ trigger_arm (WeftPyTrigger *self, GError **error)
 
   g_atomic_rc_box_acquire (self);
   if (self->events == 0)
-    self->armed =
-        weft_loop_call_at (owner->loop, self->time, timer_fired, self, g_atomic_rc_box_release);
-  else
-    self->armed = weft_loop_watch_fd (owner->loop, self->fd, self->events, watch_fired, self,
-                                      g_atomic_rc_box_release, error);
+    {
+      self->armed =
+          weft_loop_call_at (owner->loop, self->time, timer_fired, self, g_atomic_rc_box_release);
+      return TRUE;
+    }
+
+  self->armed = weft_loop_watch_fd (owner->loop, self->fd, self->events, watch_fired, self,
+                                    g_atomic_rc_box_release, error);
 
   return self->armed != NULL;
 }
@@ -133,9 +136,11 @@ weft_py_trigger_rearm (WeftPyTrigger *self)
 void
 weft_py_loop_clear_triggers (WeftPyLoop *self)
 {
+  GList *link;
+
   g_clear_pointer (&self->watches, g_hash_table_unref);
-  while (self->live.head != NULL || self->parked.head != NULL)
-    Py_DecRef (trigger_withdraw ((self->live.head ?: self->parked.head)->data));
+  while ((link = self->live.head ?: self->parked.head) != NULL)
+    Py_DecRef (trigger_withdraw (link->data));
 }
 
 static void
@@ -209,8 +214,11 @@ weft_py_loop_watch (WeftPyLoop *self, PyObject *args)
   watch = g_hash_table_lookup (self->watches, key);
   if (watch != NULL && watch->handle == handle)
     Py_RETURN_NONE;
-  if (g_hash_table_remove (self->watches, key))
-    replaced = trigger_withdraw (watch);
+  if (watch != NULL)
+    {
+      g_hash_table_remove (self->watches, key);
+      replaced = trigger_withdraw (watch);
+    }
   if (handle == Py_None)
     Py_RETURN_NONE;
 

@@ -64,17 +64,14 @@ def call(
     if len(args) > len(signature.parameters):
         expected = ", ".join(signature.parameters) or "no arguments"
         raise TypeError(f"{signature.name}() takes {expected}; leave out the callback")
-    if finish is None:
-        finish, takes_source = signature.finish
-    else:
-        takes_source = False
+    end, takes_source = signature.finish if finish is None else (finish, False)
 
     work, stopper = Work(), Cancellable.new()
     work.name, work.stop = signature.name, stopper.cancel
 
     def ready(source: object, result: Gio.AsyncResult, *data: object) -> None:
         try:
-            value = finish(source, result) if takes_source else finish(result)
+            value = end(source, result) if takes_source else end(result)
         except Exception as exception:
             work.finish(exception=exception)
         else:
@@ -83,7 +80,12 @@ def call(
     given = dict(zip(signature.parameters, args, strict=False))
     if kwargs and (twice := given.keys() & kwargs.keys()):
         raise TypeError(f"{signature.name}() got {', '.join(twice)} twice")
-    arguments = {**signature.defaults, **given, **kwargs, signature.callback: ready}
+    arguments: dict[str, object] = {
+        **signature.defaults,
+        **given,
+        **kwargs,
+        signature.callback: ready,
+    }
     if signature.cancellable is not None:
         arguments[signature.cancellable] = stopper
     if cancellable is not None:

@@ -71,7 +71,7 @@ class Generator(C.Generator, Closing):
         try:
             return await self.next_future()
         except GLib.Error as error:
-            own = self._source and self._source.failure
+            own = None if self._source is None else self._source.failure
             if own is None or errors.matches(error, errors.CLOSED):
                 raise
         raise own
