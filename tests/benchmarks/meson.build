@@ -40,7 +40,7 @@ foreach name, dependencies: c_benchmarks
 endforeach
 
 benchmark('all', find_program('run.py'),
-  args: meson.project_build_root(),
+  args: [meson.project_build_root(), '--compile'],
   timeout: 0,
   verbose: true,
 )

@@ -82,8 +82,9 @@ def make_line(case: Json, metric: Json, is_first: bool) -> Line:
     line = Line(case["row"], title, case["size"], [describe(i, metric) for i in ours], [], [], [])
 
     if metric.get("limit") and case["targeted"]:
-        judged = [judge_limit(impl, metric) for impl in ours if not impl.get("absent")]
-        line.verdicts += [(text, all(met for _, met in judged)) for text, _ in judged[:1]]
+        for impl in (impl for impl in ours if not impl.get("absent")):
+            target, reached = judge_limit(impl, metric)
+            line.verdicts.append((f"{impl['name']} {target}" if len(ours) > 1 else target, reached))
 
     for peer in (impl for impl in case["impls"] if not is_ours(impl)):
         form = next((impl for impl in ours if impl["name"] == peer.get("versus")), ours[0])

@@ -110,11 +110,10 @@ def measure(program: Program, row: Json, size: int, options: argparse.Namespace)
     impls = [{**impl, "samples": [], "seconds": 0} for impl in row["impls"]]
     repeats = 1 if options.quick else min(options.repeats, row.get("repeats") or options.repeats)
     seconds = QUICK_SAMPLE_SECONDS if options.quick else SAMPLE_SECONDS
-    patience = PATIENCE_SECONDS * (repeats * 10 if row.get("repeats") else 1)
 
     for seed in range(options.seed, options.seed + repeats):
         for impl in impls:
-            if impl.get("absent") or "failure" in impl or impl["seconds"] > patience:
+            if impl.get("absent") or "failure" in impl or impl["seconds"] > PATIENCE_SECONDS:
                 continue
             began = time.monotonic()
             try:
@@ -168,6 +167,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a Meson build directory")
     parser.add_argument("rows", nargs="?", default="", help="a regular expression for row names")
+    parser.add_argument("--compile", action="store_true", help="build everything first")
     parser.add_argument("--quick", action="store_true", help="one short sample at one size")
     parser.add_argument("--repeats", type=int, default=3, help="samples for each median")
     parser.add_argument("--seed", type=int, default=0, help="other than 0, it varies the sizes too")
@@ -190,6 +190,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
+    if options.compile and subprocess.call(["meson", "compile", "-C", options.build]) != 0:
+        return 1
     began = time.monotonic()
 
     # meson test sets this, and it makes malloc() slower.
