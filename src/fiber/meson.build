@@ -21,5 +21,5 @@ config.set('WEFT_FIND_INTERPRETERS',
 )
 weft_private_sources += files('weft-context.c', 'weft-interpreter.c', 'weft-slab.c', 'weft-stack.c')
 
-weft_headers += files('weft-await.h', 'weft-block.h', 'weft-fiber.h', 'weft-sleep.h')
-weft_sources += files('weft-await.c', 'weft-block.c', 'weft-fiber.c', 'weft-sleep.c')
+weft_headers += files('weft-await.h', 'weft-block.h', 'weft-fiber.h', 'weft-gjs.h', 'weft-sleep.h')
+weft_sources += files('weft-await.c', 'weft-block.c', 'weft-fiber.c', 'weft-gjs.c', 'weft-sleep.c')

@@ -12,3 +12,6 @@ void weft_interpreter_look (void);
 
 /* Tells the calling thread's interpreters that it runs on @stack, or on its own for NULL. */
 void weft_interpreter_set_stack (const WeftStack *stack);
+
+/* Turns off incremental garbage collection in GJS, if the calling thread runs it. */
+void weft_interpreter_collect_at_once (void);

@@ -44,6 +44,7 @@ typedef struct
   gpointer (*get_runtime) (gpointer context);
   _Bool (*is_own_thread) (gpointer runtime);
   void (*set_quota) (gpointer context, size_t system, size_t trusted, size_t untrusted);
+  void (*disable_incremental_gc) (gpointer context);
 } Gjs;
 
 typedef struct
@@ -213,6 +214,7 @@ gjs_find (void)
     dlsym (scope, "_Z13JS_GetRuntimeP9JSContext"),
     dlsym (scope, "_ZN2js29CurrentThreadCanAccessRuntimeEPK9JSRuntime"),
     dlsym (scope, "_Z22JS_SetNativeStackQuotaP9JSContext" MANGLED_THREE_SIZES),
+    dlsym (scope, "_ZN2JS20DisableIncrementalGCEP9JSContext"),
   };
 
   if (api.get_current == NULL || api.get_native_context == NULL || api.get_runtime == NULL ||
@@ -298,7 +300,24 @@ weft_interpreter_set_stack (const WeftStack *stack)
     python_set_stack (python_api, stack);
 }
 
+void
+weft_interpreter_collect_at_once (void)
+{
+  const Gjs *api = g_atomic_pointer_get (&gjs);
+  gpointer current = api != NULL ? api->get_current () : NULL;
+  gpointer context = current != NULL ? api->get_native_context (current) : NULL;
+
+  if (context != NULL && api->disable_incremental_gc != NULL &&
+      api->is_own_thread (api->get_runtime (context)))
+    api->disable_incremental_gc (context);
+}
+
 #else
+
+void
+weft_interpreter_collect_at_once (void)
+{
+}
 
 void
 weft_interpreter_look (void)

@@ -139,4 +139,19 @@ test('straggler-is-named-at-the-deadline', async () => {
     equal(printed, ['result']);
 });
 
+test('no-callback-is-lost-to-a-garbage-collection', () => prints(`
+    const bytes = new Uint8Array(1 << 18).fill(97);
+    const kept = Array.from({length: 300000}, (_, index) => ({index}));
+
+    // Large strings start collections, and a large heap makes each take several slices.
+    await Weft.timeout(async () => {
+        for (let round = 0; round < 1500; round++) {
+            kept[round % 64] = new TextDecoder().decode(bytes);
+            Array.from({length: 30}, () => new Gio.Cancellable());
+            await Weft.sleep(0);
+        }
+    }, 50000);
+    print('done');
+`, ['done']));
+
 await main('programs');

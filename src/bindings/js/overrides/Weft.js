@@ -10,6 +10,7 @@ function _init() {
         'signals', 'pools', 'program',
     ];
 
+    imports.gi.Weft.prepare_gjs();
     for (const part of parts)
         imports.overrides._weft[part].install();
 }
