@@ -11,6 +11,7 @@
 #define CHUNK_SIZE 65536
 #define LARGE_PIXELS (12 << 20)
 #define DECODER_NICENESS 5
+#define PNG_END 0x49454e44 /* "IEND" */
 
 typedef struct
 {
@@ -22,6 +23,8 @@ typedef struct
 {
   int size;
   gboolean too_large;
+  gboolean is_png;
+  guint32 last_bytes; /* stays PNG_END once that has been seen */
   GMutexLocker *large_turn;
 } Decoding;
 
@@ -45,6 +48,7 @@ on_size_prepared (GdkPixbufLoader *loader, int width, int height, Decoding *deco
   double scale = decoding->size > 0 ? (double) decoding->size / MAX (MAX (width, height), 1) : 1;
   double pixels = (double) width * height;
 
+  decoding->is_png = g_strcmp0 (name, "png") == 0;
   scale = scalable ? scale : MIN (scale, 1);
   if (scalable)
     pixels *= scale * scale;
@@ -109,6 +113,17 @@ make_loader (GFile *file, GBytes *head)
   return loader != NULL ? loader : gdk_pixbuf_loader_new ();
 }
 
+/* The PNG loader takes a file that has been cut short for a picture with a blank end. */
+static void
+look_for_png_end (Decoding *decoding, GBytes *chunk)
+{
+  gsize length;
+  const guchar *bytes = g_bytes_get_data (chunk, &length);
+
+  for (gsize i = 0; i < length && decoding->last_bytes != PNG_END; i++)
+    decoding->last_bytes = decoding->last_bytes << 8 | bytes[i];
+}
+
 static gboolean
 write_all (GdkPixbufLoader *loader,
            GBytes *head,
@@ -124,6 +139,7 @@ write_all (GdkPixbufLoader *loader,
       if (!gdk_pixbuf_loader_write_bytes (loader, chunk, error))
         return FALSE;
 
+      look_for_png_end (decoding, chunk);
       g_bytes_unref (chunk);
       chunk = g_input_stream_read_bytes (stream, CHUNK_SIZE, cancellable, error);
     }
@@ -240,7 +256,8 @@ weft_gtk_load_texture_sync (GFile *file, int size, GCancellable *cancellable, GE
                          _ ("The picture is too large to show"));
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
-  else if (gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
+  else if (gdk_pixbuf_loader_get_pixbuf (loader) == NULL ||
+           (decoding.is_png && decoding.last_bytes != PNG_END))
     g_set_error_literal (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_CORRUPT_IMAGE,
                          _ ("The picture is damaged"));
   else
