@@ -35,6 +35,23 @@ struct _GalleryWindow
 
 G_DEFINE_FINAL_TYPE (GalleryWindow, gallery_window, GTK_TYPE_APPLICATION_WINDOW)
 
+/* Left to itself, the grid would give the focus to the tile that had it last. */
+static void
+focus_grid (GalleryWindow *self)
+{
+  guint selected = gtk_single_selection_get_selected (self->selection);
+  GtkWidget *target = NULL;
+
+  if (selected != GTK_INVALID_LIST_POSITION)
+    gtk_widget_activate_action (self->grid, "list.scroll-to-item", "u", selected);
+  for (GtkWidget *cell = gtk_widget_get_first_child (self->grid); cell != NULL;
+       cell = gtk_widget_get_next_sibling (cell))
+    if (target == NULL || (gtk_widget_get_state_flags (cell) & GTK_STATE_FLAG_SELECTED) != 0)
+      target = cell;
+
+  gtk_widget_grab_focus (target != NULL ? target : self->grid);
+}
+
 static void
 update_status (GalleryWindow *self)
 {
@@ -62,8 +79,14 @@ update_status (GalleryWindow *self)
     gtk_progress_bar_set_fraction (self->progress, progress);
 
   /* The view has shown the wait for the first picture, or why none came. */
-  if (total > 0)
-    weft_gtk_future_view_set_future (self->folder_view, NULL);
+  if (total > 0 && weft_gtk_future_view_get_future (self->folder_view) != NULL)
+    {
+      GtkWidget *focus = gtk_window_get_focus (GTK_WINDOW (self));
+
+      weft_gtk_future_view_set_future (self->folder_view, NULL);
+      if (focus == NULL || gtk_widget_is_ancestor (focus, GTK_WIDGET (self->folder_view)))
+        focus_grid (self);
+    }
 }
 
 static void
@@ -204,11 +227,15 @@ run_action (GtkWidget *widget, const char *action, GVariant *parameter)
     {
       weft_gtk_show_inspector (GTK_WINDOW (self));
     }
+  else if (g_str_equal (action, "gallery.search"))
+    {
+      show_grid (self);
+      gtk_widget_grab_focus (GTK_WIDGET (self->search));
+    }
   else
     {
       show_grid (self);
-      gtk_widget_grab_focus (g_str_equal (action, "gallery.search") ? GTK_WIDGET (self->search)
-                                                                    : self->grid);
+      focus_grid (self);
     }
 }
 
@@ -216,7 +243,7 @@ static void
 on_stop_search (GalleryWindow *self)
 {
   gtk_editable_set_text (GTK_EDITABLE (self->search), "");
-  gtk_widget_grab_focus (self->grid);
+  focus_grid (self);
 }
 
 static char *
@@ -264,12 +291,18 @@ gallery_window_class_init (GalleryWindowClass *klass)
   static const char *const actions[] = { "gallery.back", "gallery.inspect", "gallery.reload",
                                          "gallery.search", "gallery.stop" };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
 
   G_OBJECT_CLASS (klass)->finalize = gallery_window_finalize;
 
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget_class, actions[i], NULL, run_action);
   gtk_widget_class_install_action (widget_class, "gallery.step", "i", step);
+
+  gtk_css_provider_load_from_resource (style, "/org/weft/Gallery/gallery.css");
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (),
+                                              GTK_STYLE_PROVIDER (style),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 
   weft_gtk_init ();
   g_type_ensure (WEFT_TYPE_FILE_ENTRY);
@@ -294,6 +327,8 @@ gallery_window_class_init (GalleryWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, GalleryWindow, thumbnails);
   gtk_widget_class_bind_template_callback (widget_class, update_status);
   gtk_widget_class_bind_template_callback (widget_class, reload);
+  gtk_widget_class_bind_template_callback (widget_class, focus_grid);
+  gtk_widget_class_bind_template_callback (widget_class, gtk_widget_grab_focus);
   gtk_widget_class_bind_template_callback (widget_class, show_picture);
   gtk_widget_class_bind_template_callback (widget_class, retry_picture);
   gtk_widget_class_bind_template_callback (widget_class, on_stop_search);

@@ -10,18 +10,6 @@
 #include "gallery-window.h"
 
 static void
-on_startup (GtkApplication *app)
-{
-  g_autoptr (GtkCssProvider) style = gtk_css_provider_new ();
-
-  gtk_css_provider_load_from_resource (style, "/org/weft/Gallery/gallery.css");
-  gtk_style_context_add_provider_for_display (gdk_display_get_default (),
-                                              GTK_STYLE_PROVIDER (style),
-                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-  gtk_window_set_default_icon_name ("org.weft.Gallery");
-}
-
-static void
 on_activate (GtkApplication *app)
 {
   gtk_window_present (gallery_window_new (app, NULL));
@@ -45,7 +33,6 @@ main (int argc, char **argv)
   app = gtk_application_new ("org.weft.Gallery",
                              G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
   g_application_set_option_context_parameter_string (G_APPLICATION (app), _ ("[FOLDER…]"));
-  g_signal_connect (app, "startup", G_CALLBACK (on_startup), NULL);
   g_signal_connect (app, "activate", G_CALLBACK (on_activate), NULL);
   g_signal_connect (app, "open", G_CALLBACK (on_open), NULL);
 
