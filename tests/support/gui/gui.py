@@ -26,7 +26,7 @@ import time
 import traceback
 from pathlib import Path
 
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("GUI_PATIENCE", "60"))  # seconds; only a failing test waits it out
 
 
 class Widget:
