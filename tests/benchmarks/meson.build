@@ -30,6 +30,9 @@ if gtk_dep.found()
   c_benchmarks += {'frames': [gtk_dep, key_deps]}
 endif
 c_benchmarks += {'flow': []}
+if is_variable('gallery_dep')
+  c_benchmarks += {'gtk': gallery_dep}
+endif
 
 # run.py runs every test of the suite 'benchmarks'. As a test, a program only lists its rows.
 foreach name, dependencies: c_benchmarks
