@@ -1,4 +1,8 @@
 probe = shared_library('probe', 'probe.c', dependencies: weft_dep)
+if not build_gir
+  subdir_done()
+endif
+
 probe_gir = gnome.generate_gir(probe,
   sources: ['probe.c', 'probe.h'],
   namespace: 'Probe',
