@@ -90,6 +90,14 @@ class Running(support.Case):
             thread.join()
         self.assertTrue(self.loop.run_until_complete(where()))
 
+    def test_task_goes_to_the_loop_that_is_set(self):
+        async def get_loop():
+            return asyncio.get_running_loop()
+
+        asyncio.set_event_loop(self.loop)
+        self.addCleanup(asyncio.set_event_loop, None)
+        self.assertIs(self.loop.run_until_complete(Weft.ensure_future(get_loop())), self.loop)
+
     def test_given_context(self):
         context = GLib.MainContext()
         loop = self.make_loop(context)

@@ -5,6 +5,7 @@ import asyncio
 import concurrent.futures
 import contextvars
 import multiprocessing
+import random
 import tempfile
 import threading
 import traceback
@@ -87,6 +88,28 @@ class Channels(support.Case):
         self.assertEqual([item[0] async for item in channel], list(range(500)))
         await producer
 
+    async def test_threads_share_a_channel_and_cancel_at_random(self):
+        channel, lock, seen = Weft.Channel(2), Weft.Lock(), []
+
+        async def consume(seed):
+            chance = random.Random(seed)
+            while True:
+                try:
+                    async with asyncio.timeout(chance.choice([0, 0.0001, 60])):
+                        item = await channel.receive()
+                except TimeoutError:
+                    continue
+                except GLib.Error:
+                    return
+                async with lock:
+                    seen.append(await Weft.run_in_thread(item.pop))
+
+        consumers = asyncio.gather(*(in_thread(lambda s=s: Weft.run(consume(s))) for s in range(3)))
+        with channel:
+            await channel.send_many([number] for number in range(1000))
+        await consumers
+        self.assertEqual(sorted(seen), list(range(1000)))
+
     async def test_select(self):
         channels, select = (Weft.Channel(), Weft.Channel(1)), Weft.Select()
         select.add_receive(channels[0])
@@ -95,6 +118,34 @@ class Channels(support.Case):
         channels[0].send_future(["item"])
         self.assertEqual(await select.wait(), (0, ["item"]))
         self.assertEqual(await channels[1].receive(), 2**70)
+        select.set_item(1, 2**40)
+        await select.wait()
+        self.assertEqual(await channels[1].receive(), 2**40)
+
+
+class BoxedValues(support.Case):
+    async def test_they_outlive_what_carried_them(self):
+        class Emitter(GObject.Object):
+            sent = GObject.Signal(arg_types=(GLib.Bytes,))
+
+        emitter, channel, select = Emitter(), Weft.Channel(3, GLib.Bytes), Weft.Select()
+        select.add_receive(channel)
+        await channel.send_many([b"data"] * 3)
+        emission, future = Weft.wait_signal(emitter, "sent"), Weft.Future()
+        emitter.emit("sent", GLib.Bytes.new(b"data"))
+        future.set_result(b"data")
+        values = [
+            *await emission,
+            future.get_result(),
+            (await Weft.all_future([future])).get_value(0),
+            (await select.wait())[1],
+            channel.try_receive(),
+            *await channel.receive_many(1),
+        ]
+        del emission, future, select
+        await support.idle()
+        others = [GLib.Bytes.new(b"junk") for _ in range(100)]
+        self.assertEqual([value.get_data() for value in values], [b"data"] * 6, others[0])
 
 
 class Locks(support.Case):

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Sending and receiving when a channel is ready, which needs neither a future nor an exception. */
+/* Items in and out of channels. One that is ready needs neither a future nor an exception. */
 
 #include "weft-py-private.h"
 
@@ -46,32 +46,47 @@ channel_take (PyObject *module, PyObject *args)
   return received ? weft_py_from_value (&value) : Py_NewRef (fallback);
 }
 
+/* Gives a copy of an item of a batch, or of an argument of an emission. PyGObject 3.42 would let a
+ * boxed one point into its container. */
 static PyObject *
-batch_to_list (PyObject *module, PyObject *wrapper)
+get_item (PyObject *module, PyObject *args)
 {
-  g_autoptr (PyObject) list = NULL;
-  WeftBatch *batch;
+  const GValue *value = NULL;
+  PyObject *wrapper;
+  guint index;
 
-  if (!pyg_boxed_check (wrapper, WEFT_TYPE_BATCH))
-    return PyErr_Format (PyExc_TypeError, "expected a WeftBatch, not %R", wrapper);
+  if (!PyArg_ParseTuple (args, "OI", &wrapper, &index))
+    return NULL;
 
-  batch = pyg_boxed_get (wrapper, WeftBatch);
-  list = PyList_New (weft_batch_get_length (batch));
-  for (guint i = 0; list != NULL && i < weft_batch_get_length (batch); i++)
-    {
-      PyObject *item = weft_py_from_value (weft_batch_get_item (batch, i));
+  if (pyg_boxed_check (wrapper, WEFT_TYPE_BATCH) &&
+      index < weft_batch_get_length (pyg_boxed_get (wrapper, WeftBatch)))
+    value = weft_batch_get_item (pyg_boxed_get (wrapper, WeftBatch), index);
+  else if (pyg_boxed_check (wrapper, WEFT_TYPE_EMISSION) &&
+           index < weft_emission_get_n_arguments (pyg_boxed_get (wrapper, WeftEmission)))
+    value = weft_emission_get_argument (pyg_boxed_get (wrapper, WeftEmission), index);
 
-      if (item == NULL)
-        return NULL;
-      PyList_SET_ITEM (list, i, item);
-    }
+  return value != NULL ? weft_py_from_value (value)
+                       : PyErr_Format (PyExc_IndexError, "%R has no item %u", wrapper, index);
+}
 
-  return g_steal_pointer (&list);
+static PyObject *
+select_get_received (PyObject *module, PyObject *wrapper)
+{
+  WeftSelect *select = weft_py_get_object (wrapper, WEFT_TYPE_SELECT);
+  const GValue *value;
+
+  if (select == NULL)
+    return NULL;
+
+  value = weft_select_get_received (select);
+
+  return value != NULL ? weft_py_from_value (value) : Py_NewRef (Py_None);
 }
 
 PyMethodDef weft_py_channel_functions[] = {
   { "offer", channel_offer, METH_VARARGS },
   { "take", channel_take, METH_VARARGS },
-  { "to_list", batch_to_list, METH_O },
+  { "get_item", get_item, METH_VARARGS },
+  { "get_received", select_get_received, METH_O },
   { NULL },
 };

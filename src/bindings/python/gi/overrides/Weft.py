@@ -8,11 +8,12 @@ from gi.overrides._weft.futures import Future, wrap_future
 
 from gi.overrides._weft.bridge import ensure_future, report_progress
 from gi.overrides._weft.calls import call
-from gi.overrides._weft.channels import Channel, Select
+from gi.overrides._weft.channels import Batch, Channel, Select
 from gi.overrides._weft.errors import TimedOutError
 from gi.overrides._weft.executors import run_in_executor, run_in_thread
 from gi.overrides._weft.flow import (
     Map,
+    Results,
     all,
     all_settled,
     any,
@@ -41,6 +42,7 @@ from gi.overrides._weft.signals import (
 from gi.overrides._weft.streams import Stream, file_load, file_save, serve
 
 __all__ = [
+    "Batch",
     "Channel",
     "Emission",
     "Event",
@@ -50,6 +52,7 @@ __all__ = [
     "Lock",
     "Loop",
     "Map",
+    "Results",
     "Select",
     "Semaphore",
     "Stream",

@@ -31,8 +31,9 @@ def ensure_future(
 ) -> Future:
     """Gives a Weft.Future, which C can await and cancel, for any awaitable or future.
 
-    A coroutine becomes a task called `name` on `loop`. That is by default the running loop; with
-    none, the task runs whenever this thread iterates its main context.
+    A coroutine becomes a task called `name` on `loop`. That is by default the running loop, or a
+    Weft.EventLoop given to asyncio.set_event_loop(). With neither, the task runs whenever this
+    thread iterates its main context.
     """
     if isinstance(awaitable, _OF_WEFT):
         return C.ensure_future(awaitable)

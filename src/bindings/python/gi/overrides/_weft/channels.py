@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Iterator
+from functools import partial
 from types import GenericAlias
 from typing import Any, Self
 
@@ -47,7 +48,7 @@ class Channel(C.Channel):
 
     async def receive_many(self, limit: int) -> list[Any]:
         """Waits for one item, and takes as many as there are, up to `limit`."""
-        return native.to_list(await self._outcome_of(self.receive_many_future(limit)))
+        return list(await self._outcome_of(self.receive_many_future(limit)))
 
     def send_future(self, item: object) -> Future:
         return super().send_future(self._to_item(item))
@@ -97,9 +98,24 @@ class Channel(C.Channel):
 
 
 @override
+class Batch(C.Batch):
+    def get_item(self, position: int) -> Any:
+        return native.get_item(self, position)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(partial(native.get_item, self), range(self.get_length()))
+
+
+@override
 class Select(C.Select):
     def add_send(self, channel: Channel, item: object) -> int:
         return super().add_send(channel, channel._to_item(item))
+
+    def set_item(self, index: int, item: object) -> None:
+        super().set_item(index, native.to_value(item))
+
+    def get_received(self) -> Any:
+        return native.get_received(self)
 
     async def wait(self) -> tuple[int, Any]:
         """Gives the index of the case that went ahead, and the item if it was a receive."""

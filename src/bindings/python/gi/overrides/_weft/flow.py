@@ -76,6 +76,12 @@ def race(awaitables: Awaitables) -> Future:
 
 
 @override
+class Results(C.Results):
+    def get_value(self, index: int) -> Any:
+        return self[index].get_result()
+
+
+@override
 class Map(C.Map, Closing):
     """Read it with `async for`, inside `async with` if the loop may be left early; or collect()."""
 

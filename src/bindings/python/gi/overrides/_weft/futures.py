@@ -97,6 +97,12 @@ class Future(C.Future):
             return self.set_result(outcome.value)
         return super().set_from(source) if exception is None else self.set_exception(exception)
 
+    def get_result(self) -> Any:
+        """Gives C's version of the result, or raises its GError."""
+        # PyGObject 3.42 would let a boxed value point into the future.
+        super().get_result()
+        return native.get_result(self)
+
     def result(self) -> Any:
         """Gives the result or raises the failure, and so observes it."""
         if native.has_succeeded(self):

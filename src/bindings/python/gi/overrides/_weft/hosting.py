@@ -83,8 +83,15 @@ def _get_guest() -> _Guest:
 
 
 def get_loop() -> asyncio.AbstractEventLoop:
-    """Gives the loop for a new task: the running one, or else this thread's guest."""
-    return asyncio._get_running_loop() or _get_guest().loop
+    """Gives the loop for a new task: the running one, the one that is set, or the guest."""
+    return asyncio._get_running_loop() or _get_set_loop() or _get_guest().loop
+
+
+def _get_set_loop() -> EventLoop | None:
+    # asyncio.get_event_loop() would make a loop if none is set, or warn.
+    policy = getattr(asyncio.events, "_event_loop_policy", None)
+    loop = getattr(getattr(policy, "_local", None), "_loop", None)
+    return loop if isinstance(loop, EventLoop) and not loop.is_closed() else None
 
 
 def install(

@@ -9,7 +9,7 @@ from typing import Any
 
 from gi.repository import GObject
 
-from .base import C, override
+from .base import C, native, override
 from .bridge import Starter
 from .channels import Channel
 from .futures import Future
@@ -95,6 +95,9 @@ def handler(
 @override
 class Emission(C.Emission):
     """The signal's arguments, without the emitter, as a sequence."""
+
+    def get_argument(self, index: int) -> Any:
+        return native.get_item(self, index)
 
     def __len__(self) -> int:
         return self.get_n_arguments()
