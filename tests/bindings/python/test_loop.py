@@ -260,6 +260,11 @@ class Scheduling(support.Case):
         shared.run(inner.run)
         self.assertEqual((trail, task.done(), asyncio.current_task()), (["seen", True], True, host))
 
+    async def test_task_may_iterate_the_context(self):
+        other = asyncio.create_task(asyncio.sleep(0.001))
+        while not other.done():
+            GLib.MainContext.default().iteration(True)
+
 
 class Listing(support.Case):
     def names(self):

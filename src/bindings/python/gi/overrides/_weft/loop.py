@@ -13,7 +13,7 @@ import threading
 import time
 from asyncio import base_events, format_helpers  # type: ignore[attr-defined]
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from gi.repository import GLib
@@ -74,13 +74,22 @@ class EventLoop(native.LoopCore, asyncio.SelectorEventLoop):  # type: ignore[mis
             self.weft_loop.run_forever()
 
     @contextmanager
-    def running(self) -> Iterator[EventLoop]:
+    def running(self, _quit: object = None, /) -> Iterator[EventLoop]:
         """Makes this the running loop while the block runs a GLib main loop of any kind."""
+        # PyGObject 3.50 takes any running GLib loop for its own, and calls this from its run()s.
+        if _quit is not None and self.is_running():
+            yield self
+            return
+
         self._check_closed()
         self._check_running()
         self._choose_context()
         with self._serving(guest=True), self._current():
             yield self
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Does nothing. PyGObject 3.50 calls it around GLib.MainContext.iteration()."""
+        return nullcontext()
 
     def stop(self) -> None:
         if not self._guest:
