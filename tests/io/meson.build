@@ -1,4 +1,4 @@
-c_tests += ['io/call', 'io/command', 'io/file', 'io/walk']
+c_tests += ['io/call', 'io/command', 'io/file', 'io/teardown', 'io/walk']
 
 io_test_inputs = []
 openssl = find_program('openssl', required: false)
