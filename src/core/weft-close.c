@@ -24,7 +24,7 @@ typedef struct
 G_LOCK_DEFINE_STATIC (abandoned);
 static GSList *abandoned;
 
-/* Whether cancellation reaches @future through a task, which knows if it is shielded. */
+/* Whether cancellation reaches @future through other work, which knows if it is shielded. */
 static gboolean
 belongs_to_task (WeftFuture *future)
 {
@@ -63,6 +63,20 @@ is_cleaning_up_unseen (gconstpointer future, gconstpointer unused)
          task->waiter->funcs == &weft_foreign_waiter_funcs;
 }
 
+/* The caller is never cancelled, so it passes nothing on. */
+static void
+add_children_of_caller (Shutdown *shutdown)
+{
+  for (WeftScopeState *scope = shutdown->caller->scope; scope != NULL; scope = scope->outer)
+    weft_list_foreach (link, &scope->children)
+      {
+        WeftFuture *child = weft_container_of (link, WeftScopeChild, link)->listener.future;
+
+        if (weft_future_has_work (child) && weft_future_get_loop (child) == shutdown->loop)
+          g_ptr_array_add (shutdown->round, g_object_ref (child));
+      }
+}
+
 static void
 shutdown_start_round (Shutdown *shutdown)
 {
@@ -76,6 +90,8 @@ shutdown_start_round (Shutdown *shutdown)
     if ((!only_tasks || WEFT_IS_TASK (active->pdata[i])) && !belongs_to_task (active->pdata[i]))
       g_ptr_array_add (shutdown->round, g_object_ref (active->pdata[i]));
 
+  if (shutdown->caller != NULL)
+    add_children_of_caller (shutdown);
   if (shutdown->round->len == 0)
     g_ptr_array_extend_and_steal (shutdown->round, g_steal_pointer (&active));
 

@@ -20,7 +20,7 @@ typedef struct
   guint8 spare_kind;
   guint8 sealed; /* only its own work settles it */
   guint8 owns_name;
-  guint8 scoped; /* it is the child of a scope, which passes cancellation on to it */
+  guint8 scoped; /* other work waits for it, and decides when it is cancelled */
   WeftLoop *loop;
   GValue value; /* until the future is done, what its body has returned so far */
   GError *error;

@@ -109,7 +109,7 @@ weft_scope_state_add (WeftScopeState *scope, WeftFuture *future, gpointer tag)
   weft_list_append (&scope->children, &child->link);
   scope->n_children++;
 
-  if (scope->task != NULL && weft_future_get_private (future)->loop == scope->loop)
+  if (weft_future_get_private (future)->loop == scope->loop)
     weft_future_get_private (future)->scoped = TRUE;
   if (WEFT_IS_TASK (future) && WEFT_TASK (future)->loop == scope->loop)
     WEFT_TASK (future)->parent = scope;

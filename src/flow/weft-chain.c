@@ -127,8 +127,13 @@ finally_call (Chain *self)
 
   self->called = TRUE;
   cleanup = self->func (outcome, self->data);
-  if (cleanup != NULL)
-    chain_watch (self, cleanup);
+  if (cleanup == NULL)
+    return;
+
+  /* Not even a closing loop cancels it. */
+  if (weft_future_get_loop (cleanup) == self->flow.scope.loop)
+    weft_future_get_private (cleanup)->scoped = TRUE;
+  chain_watch (self, cleanup);
 }
 
 static gboolean

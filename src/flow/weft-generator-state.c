@@ -163,6 +163,8 @@ request_begin (WeftWaiter *waiter)
       return TRUE;
     }
 
+  /* Until the body has yielded, a closing loop cancels it only through its consumer. */
+  weft_future_get_private (state->task)->scoped = TRUE;
   weft_list_append (&state->requests, &waiter->link);
   if (yield == NULL)
     {

@@ -43,6 +43,7 @@ yield_begin (WeftWaiter *waiter)
       request = weft_generator_state_get_request (state);
     }
 
+  weft_future_get_private (state->task)->scoped = request != NULL;
   if (request != NULL)
     weft_exchange_pass_input (request, yield);
   else

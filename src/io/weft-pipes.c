@@ -158,6 +158,9 @@ weft_pipes_start (WeftPipes *self, WeftLoop *loop)
     {
       self->feeding = weft_stream_write_all_future (feed, self->recipe->input);
       weft_future_mark_observed (self->feeding);
+
+      /* Were a closing loop to cancel it, a child that is spared would take a part for the whole. */
+      weft_future_get_private (self->feeding)->scoped = TRUE;
     }
 
   for (WeftCollector *each = self->collectors; each < self->collectors + 2 && error == NULL; each++)

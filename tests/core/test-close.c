@@ -153,6 +153,80 @@ test_task_can_cancel_all_others (void)
   g_assert_error (error, WEFT_ERROR, WEFT_ERROR_INVALID_STATE);
 }
 
+static gboolean
+save_and_yield (gpointer data, GError **error)
+{
+  return save (NULL, error) && weft_generator_yield_int (1, error);
+}
+
+static gboolean
+save_with_timeout (gpointer data, GError **error)
+{
+  g_autoptr (WeftTask) task = weft_spawn (save, NULL, NULL);
+
+  return weft_timeout (WEFT_FUTURE (task), G_TIME_SPAN_HOUR, error);
+}
+
+static gboolean
+save_with_retry (gpointer data, GError **error)
+{
+  return weft_retry (NULL, save, NULL, NULL, error);
+}
+
+static gboolean
+save_in_generator (gpointer data, GError **error)
+{
+  g_autoptr (WeftGenerator) generator = weft_generator_new (save_and_yield, NULL, NULL);
+
+  return weft_generator_next (generator, NULL, error);
+}
+
+static gboolean
+call_shielded (gpointer func, GError **error)
+{
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+
+  weft_scope_enter_shielded (&scope, WEFT_FOREVER);
+  ((WeftFunc) func) (NULL, error);
+
+  return weft_scope_leave (&scope, error);
+}
+
+static WeftFuture *
+start_saving (WeftFuture *source, gpointer data)
+{
+  return WEFT_FUTURE (weft_spawn (save, NULL, NULL));
+}
+
+static void
+test_shield_covers_indirect_work (void)
+{
+  g_autoptr (WeftFuture) turn = weft_sleep_future (0);
+
+  g_object_unref (weft_future_and_finally (turn, start_saving, NULL, NULL));
+  weft_spawn_detached (call_shielded, save_with_timeout, NULL);
+  weft_spawn_detached (call_shielded, save_with_retry, NULL);
+  weft_spawn_detached (call_shielded, save_in_generator, NULL);
+  test_drain ();
+  close_in_time ();
+  test_assert_trail ("saved saved saved saved");
+}
+
+static void
+test_children_of_caller_keep_their_shields (void)
+{
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+
+  weft_scope_enter (&scope);
+  weft_scope_spawn (&scope, save_now, NULL, NULL);
+  weft_scope_spawn (&scope, test_sleep_forever, NULL, NULL);
+  g_assert_true (weft_sleep (MS, NULL));
+  g_assert_true (
+      weft_await_take (weft_loop_cancel_all (weft_loop_get_current (), WEFT_FOREVER), NULL, NULL));
+  test_assert_trail ("saved saved");
+  g_assert_true (weft_scope_leave (&scope, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -165,6 +239,10 @@ main (int argc, char **argv)
   test_add_task ("/close/task-can-cancel-all-others", WEFT_CLOCK_AUTO,
                  test_task_can_cancel_all_others);
   test_add ("/close/stragglers-are-named", WEFT_CLOCK_REAL, test_stragglers_are_named);
+  test_add ("/close/shield-covers-indirect-work", WEFT_CLOCK_MANUAL,
+            test_shield_covers_indirect_work);
+  test_add_task ("/close/children-of-caller-keep-their-shields", WEFT_CLOCK_AUTO,
+                 test_children_of_caller_keep_their_shields);
 
   return g_test_run ();
 }

@@ -279,6 +279,48 @@ test_everything_ends (gconstpointer end)
   close (scene.pipe[1]);
 }
 
+static gboolean
+count_input_when_told (gpointer started, GError **error)
+{
+  const char *argv[] = { "sh", "-c", "trap 'exec wc -c' USR1; echo; while :; do sleep 0.01; done",
+                         NULL };
+  g_autoptr (WeftCommand) command = weft_command_new (argv, WEFT_COMMAND_STREAM_STDOUT);
+  g_autoptr (GBytes) input = g_bytes_new_take (g_malloc0 (1000000), 1000000);
+  g_autoptr (WeftProcess) process = NULL;
+  g_autofree char *count = NULL;
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+
+  weft_scope_enter_shielded (&scope, WEFT_FOREVER);
+  weft_command_set_input (command, input);
+  process = weft_command_start (command, NULL);
+  weft_scope_add (&scope, WEFT_FUTURE (process));
+  g_free (weft_stream_read_line (weft_process_get_stream (process), NULL));
+
+  weft_future_set_int (started, weft_process_get_pid (process));
+  count = weft_stream_read_line (weft_process_get_stream (process), NULL);
+  g_assert_nonnull (count);
+  g_assert_cmpstr (g_strstrip (count), ==, "1000000");
+
+  return weft_scope_leave (&scope, error);
+}
+
+static void
+test_shielded_child_gets_all_its_input (void)
+{
+  WeftLoop *loop = weft_loop_get_current ();
+  g_autoptr (WeftFuture) started = weft_future_new ();
+  g_autoptr (WeftFuture) ended = NULL;
+
+  weft_spawn_detached (count_input_when_told, started, NULL);
+  g_assert_true (weft_loop_run_until_complete (loop, started, NULL));
+  ended = weft_loop_cancel_all (loop, PATIENCE);
+  test_drain ();
+
+  g_assert_cmpint (weft_future_get_int (started, NULL), >, 0);
+  kill (weft_future_get_int (started, NULL), SIGUSR1);
+  g_assert_true (weft_loop_run_until_complete (loop, ended, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -296,6 +338,8 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, GINT_TO_POINTER (i / 2), test_everything_ends);
     }
+  test_add ("/teardown/shielded-child-gets-all-its-input", WEFT_CLOCK_REAL,
+            test_shielded_child_gets_all_its_input);
 
   return g_test_run ();
 }
