@@ -265,6 +265,10 @@ weft_generator_state_drop (gpointer data)
 {
   WeftGeneratorState *state = data;
 
+  /* Waiting for the task starts it too, and it may then be parked in a yield. */
+  if (state->task->started && !weft_future_is_done (WEFT_FUTURE (state->task)))
+    start_body (state);
+
   if (state->started)
     {
       stop_body (state);

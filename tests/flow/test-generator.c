@@ -393,6 +393,25 @@ test_another_loop (void)
   test_assert_ok (weft_generator_next (generator, NULL, &error));
 }
 
+static gboolean
+yield_once (gpointer data, GError **error)
+{
+  return weft_generator_yield_int (1, error);
+}
+
+static void
+test_dropping_stops_a_task_that_a_wait_started (void)
+{
+  WeftGenerator *generator = weft_generator_new (yield_once, NULL, NULL);
+  g_autoptr (WeftFuture) end =
+      weft_shield_future (WEFT_FUTURE (weft_generator_get_task (generator)));
+
+  test_drain ();
+  g_object_unref (generator);
+  test_drain ();
+  g_assert_true (weft_future_is_cancelled (end));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -412,6 +431,8 @@ main (int argc, char **argv)
   test_add_task ("/generator/misuse-is-an-error", WEFT_CLOCK_AUTO, test_misuse);
   test_add_task ("/generator/refuses-another-loop", WEFT_CLOCK_AUTO, test_another_loop);
   test_add_task ("/generator/dropped-on-another-thread", WEFT_CLOCK_AUTO, test_dropped_elsewhere);
+  test_add ("/generator/dropping-stops-a-task-that-a-wait-started", WEFT_CLOCK_MANUAL,
+            test_dropping_stops_a_task_that_a_wait_started);
 
   return g_test_run ();
 }
