@@ -109,6 +109,8 @@ weft_get_cancellable (void)
     return weft_thread.frame.body != NULL
                ? weft_thread.frame.get_cancellable (weft_thread.frame.body)
                : NULL;
+  if (weft_task_get_current () == NULL)
+    return NULL;
   if (task->scope != NULL)
     return weft_scope_get_cancellable (WEFT_SCOPE (task->scope));
 
@@ -137,7 +139,7 @@ weft_check_cancelled (GError **error)
   WeftFuture *body = weft_thread.frame.body;
 
   if (task != NULL)
-    return !weft_task_is_cancelled_here (task) || weft_task_fail_cancelled (task, error);
+    return !weft_caller_is_cancelled () || weft_task_fail_cancelled (task, error);
 
   return body == NULL || !weft_future_has_flag (body, WEFT_FUTURE_CANCELLING) ||
          weft_fail_cancelled (error);

@@ -106,7 +106,6 @@ weft_waiter_start (const WeftWaiter *waiter, gsize size, const WeftWaiterFuncs *
 {
   WeftLoop *loop = weft_loop_get_current ();
   WeftOperation *self = weft_future_alloc (weft_operation_get_type (), WEFT_SPARE_OPERATION, loop);
-  WeftTask *task = weft_thread.frame.task;
   WeftWaiter *moved = g_memdup2 (waiter, size);
 
   weft_waiter_init (moved, funcs, loop, operation_begin_on_loop, self);
@@ -114,7 +113,7 @@ weft_waiter_start (const WeftWaiter *waiter, gsize size, const WeftWaiterFuncs *
   self->waiter = moved;
   self->begun = FALSE;
 
-  if (task != NULL && !funcs->joins && weft_task_is_cancelled_here (task))
+  if (!funcs->joins && weft_caller_is_cancelled ())
     weft_future_get_private (self)->flags |= WEFT_FUTURE_CANCELLING;
 
   if (!weft_future_begin_work (self))

@@ -72,6 +72,15 @@ weft_task_is_cancelled_here (WeftTask *self)
   return self->scope != NULL ? self->scope->cancelled : self->cancelled;
 }
 
+/* The same for the running task, if the caller is part of it and no callback of a nested loop. */
+static inline gboolean
+weft_caller_is_cancelled (void)
+{
+  WeftTask *task = weft_thread.frame.task;
+
+  return task != NULL && weft_task_is_cancelled_here (task) && weft_task_get_current () != NULL;
+}
+
 /* Sets the error of an await that cancellation cut short. Returns FALSE. */
 gboolean weft_task_fail_cancelled (WeftTask *self, GError **error);
 

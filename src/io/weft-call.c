@@ -96,7 +96,6 @@ GCancellable *
 weft_call_begin (WeftCall *call)
 {
   CallState *state = (CallState *) call;
-  WeftTask *task = weft_thread.frame.task;
 
   g_return_val_if_fail (call != NULL, NULL);
 
@@ -105,7 +104,7 @@ weft_call_begin (WeftCall *call)
     g_clear_object (&state->cancellable);
   if (state->cancellable == NULL)
     state->cancellable = g_cancellable_new ();
-  if (task != NULL && weft_task_is_cancelled_here (task))
+  if (weft_caller_is_cancelled ())
     g_cancellable_cancel (state->cancellable);
 
   state->running = TRUE;

@@ -328,6 +328,37 @@ test_task_cancel_reaches_innermost (void)
   test_assert_trail ("innermost");
 }
 
+static gboolean
+use_weft_from_idle (gpointer sent)
+{
+  g_autoptr (WeftChannel) channel = weft_channel_new (G_TYPE_VALUE, 1);
+  GValue item = G_VALUE_INIT;
+
+  g_assert_true (weft_check_cancelled (NULL));
+  g_assert_null (weft_get_cancellable ());
+  *(WeftFuture **) sent = weft_channel_send_future (channel, g_value_init (&item, G_TYPE_INT));
+
+  return G_SOURCE_REMOVE;
+}
+
+static void
+test_nested_callbacks_are_not_cancelled (void)
+{
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+  g_autoptr (GSource) idle = g_idle_source_new ();
+  g_autoptr (WeftFuture) sent = NULL;
+
+  weft_scope_enter (&scope);
+  weft_scope_cancel (&scope);
+  g_source_set_callback (idle, use_weft_from_idle, &sent, NULL);
+  g_source_attach (idle, g_main_context_get_thread_default ());
+  test_drain ();
+
+  g_assert_nonnull (weft_future_get_result (sent, NULL));
+  g_assert_false (weft_check_cancelled (NULL));
+  g_assert_true (weft_scope_leave (&scope, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -353,6 +384,8 @@ main (int argc, char **argv)
   test_add ("/scope/outside-task-is-refused", WEFT_CLOCK_AUTO, test_outside_task_is_refused);
   test_add_task ("/scope/task-cancel-reaches-innermost", WEFT_CLOCK_AUTO,
                  test_task_cancel_reaches_innermost);
+  test_add_task ("/scope/nested-callbacks-are-not-cancelled", WEFT_CLOCK_AUTO,
+                 test_nested_callbacks_are_not_cancelled);
 
   return g_test_run ();
 }
