@@ -23,10 +23,17 @@ weft_forward_cancel (gpointer target)
 void
 weft_forward_flush (void)
 {
+  WeftFrame outer;
   GObject *target;
 
-  if (weft_thread.frame.forwarding)
+  if (weft_thread.frame.forwarding || weft_thread.forwards.length == 0)
     return;
+
+  /* A handler is no part of the task that cancels. Were it to suspend that task, every other
+   * cancellation would wait here with it. */
+  outer = weft_thread.frame;
+  if (outer.task != NULL)
+    weft_thread.frame = (WeftFrame){ .loop = outer.loop, .depth = outer.depth };
 
   weft_thread.frame.forwarding = TRUE;
   while ((target = g_queue_pop_head (&weft_thread.forwards)) != NULL)
@@ -38,7 +45,7 @@ weft_forward_flush (void)
 
       g_object_unref (target);
     }
-  weft_thread.frame.forwarding = FALSE;
+  weft_thread.frame = outer;
 }
 
 void

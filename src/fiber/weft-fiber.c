@@ -142,7 +142,7 @@ weft_fiber_get_task (GError **error)
 
   if (weft_thread.fiber != NULL && (task == NULL || task->fiber != NULL))
     weft_fail (error, WEFT_ERROR_NESTED_DISPATCH,
-               _ ("Cannot await from a callback that runs inside a task’s nested main loop"));
+               _ ("Cannot await from a cancel handler or a callback of a task’s nested main loop"));
   else
     weft_fail (error, WEFT_ERROR_NOT_IN_TASK,
                _ ("Cannot await outside a task that has a stack; spawn one first"));

@@ -359,6 +359,27 @@ test_nested_callbacks_are_not_cancelled (void)
   g_assert_true (weft_scope_leave (&scope, NULL));
 }
 
+static void
+await_in_handler (GCancellable *cancellable, GError **error)
+{
+  weft_sleep (G_TIME_SPAN_SECOND, error);
+}
+
+static void
+test_cancel_handler_cannot_suspend (void)
+{
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+  g_autoptr (GError) error = NULL;
+
+  weft_scope_enter (&scope);
+  g_cancellable_connect (weft_scope_get_cancellable (&scope), G_CALLBACK (await_in_handler), &error,
+                         NULL);
+  weft_scope_cancel (&scope);
+
+  g_assert_error (error, WEFT_ERROR, WEFT_ERROR_NESTED_DISPATCH);
+  g_assert_true (weft_scope_leave (&scope, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -386,6 +407,8 @@ main (int argc, char **argv)
                  test_task_cancel_reaches_innermost);
   test_add_task ("/scope/nested-callbacks-are-not-cancelled", WEFT_CLOCK_AUTO,
                  test_nested_callbacks_are_not_cancelled);
+  test_add_task ("/scope/cancel-handler-cannot-suspend", WEFT_CLOCK_AUTO,
+                 test_cancel_handler_cannot_suspend);
 
   return g_test_run ();
 }
