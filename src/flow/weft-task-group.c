@@ -369,6 +369,7 @@ weft_task_group_spawn_at (WeftTaskGroup *self,
 void
 weft_task_group_cancel (WeftTaskGroup *self)
 {
+  GMainContext *claimed;
   WeftFuture *future;
   WeftLoop *loop;
 
@@ -378,10 +379,12 @@ weft_task_group_cancel (WeftTaskGroup *self)
   loop = weft_future_get_loop (future);
   self->group->cancel_wanted = TRUE;
 
-  if (weft_loop_is_local (loop))
+  claimed = weft_loop_claim (loop);
+  if (claimed != NULL)
     weft_group_apply_cancel (future);
   else
     weft_loop_post (loop, weft_group_apply_cancel, g_object_ref (future), g_object_unref);
+  g_clear_pointer (&claimed, g_main_context_release);
 }
 
 /**

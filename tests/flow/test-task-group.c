@@ -266,6 +266,21 @@ test_outside_a_running_loop_it_can_be_filled (void)
   g_assert_cmpint (work.ends, ==, 2);
 }
 
+static void
+test_cancel_between_runs_is_immediate (void)
+{
+  g_autoptr (WeftTaskGroup) group = weft_task_group_new ();
+  g_autoptr (GCancellable) cancellable = weft_task_group_get_cancellable (group);
+  g_autoptr (WeftFuture) ended = NULL;
+
+  weft_task_group_spawn (group, test_fail, "it ran", NULL);
+  weft_task_group_cancel (group);
+  g_assert_true (g_cancellable_is_cancelled (cancellable));
+
+  ended = weft_task_group_wait_future (group);
+  g_assert_true (weft_loop_run_until_complete (weft_loop_get_current (), ended, NULL));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -298,6 +313,8 @@ main (int argc, char **argv)
                  test_children_add_children_during_the_wait);
   test_add ("/task-group/outside-a-running-loop-it-can-be-filled", WEFT_CLOCK_AUTO,
             test_outside_a_running_loop_it_can_be_filled);
+  g_test_add_func ("/task-group/cancel-between-runs-is-immediate",
+                   test_cancel_between_runs_is_immediate);
 
   return g_test_run ();
 }
