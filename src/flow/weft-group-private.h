@@ -13,7 +13,8 @@ typedef struct
   guint limit;
   WeftList queue; /* of WeftDeferred; they are children too */
   guint n_queued;
-  GPtrArray *children; /* when collecting; the handle holds it */
+  GPtrArray *children;  /* when collecting; the handle holds it */
+  GPtrArray *unclaimed; /* the same, from a handle that went without asking for them */
   atomic_bool cancel_wanted;
 } WeftGroup;
 
@@ -27,6 +28,9 @@ void weft_group_admit_queued (WeftGroup *self);
 
 /* A WeftCallback that cancels the group behind @future. */
 void weft_group_apply_cancel (gpointer future);
+
+/* A GDestroyNotify that reports the failures among the unclaimed children of @group. */
+void weft_group_report_unclaimed (gpointer group);
 
 /* Makes @child a child. @deferred is its place in the queue, or NULL. */
 void weft_group_adopt (WeftGroup *self, WeftFuture *child, WeftDeferred *deferred);

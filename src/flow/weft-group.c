@@ -96,6 +96,19 @@ weft_group_apply_cancel (gpointer future)
 }
 
 void
+weft_group_report_unclaimed (gpointer group)
+{
+  WeftGroup *self = group;
+  g_autoptr (GPtrArray) children = g_steal_pointer (&self->unclaimed);
+
+  /* The loop reports those that fail from now on. */
+  self->policy = WEFT_GROUP_INDEPENDENT;
+  for (guint i = 0; i < children->len; i++)
+    if (weft_future_get_error (children->pdata[i]) != NULL)
+      weft_flow_report_undelivered (&self->flow, children->pdata[i]);
+}
+
+void
 weft_group_adopt (WeftGroup *self, WeftFuture *child, WeftDeferred *deferred)
 {
   if (self->children != NULL)

@@ -27,6 +27,7 @@ struct _WeftTaskGroup
 
   WeftGroup *group;
   GPtrArray *children;
+  gboolean results_wanted;
 };
 
 enum
@@ -60,6 +61,12 @@ static void
 weft_task_group_finalize (GObject *object)
 {
   WeftTaskGroup *self = WEFT_TASK_GROUP (object);
+
+  if (self->children != NULL && !self->results_wanted)
+    {
+      self->group->unclaimed = g_steal_pointer (&self->children);
+      weft_loop_dispose_of (self->group->flow.scope.loop, self->group, weft_group_report_unclaimed);
+    }
 
   g_clear_pointer (&self->children, g_ptr_array_unref);
   weft_flow_abandon (&self->group->flow);
@@ -272,6 +279,8 @@ weft_task_group_get_results (WeftTaskGroup *self)
   if (self->children == NULL || !self->group->flow.ended)
     return NULL;
 
+  self->results_wanted = TRUE;
+
   return weft_results_new (self->children);
 }
 
@@ -473,6 +482,7 @@ weft_task_group_wait_future (WeftTaskGroup *self)
 {
   g_return_val_if_fail (WEFT_IS_TASK_GROUP (self), NULL);
 
+  self->results_wanted = TRUE;
   self->group->flow.closing = TRUE;
   weft_flow_kick (&self->group->flow);
 

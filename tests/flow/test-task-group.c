@@ -281,6 +281,24 @@ test_cancel_between_runs_is_immediate (void)
   g_assert_true (weft_loop_run_until_complete (weft_loop_get_current (), ended, NULL));
 }
 
+static void
+test_uncollected_failures_are_reported (void)
+{
+  WeftTaskGroup *group = weft_task_group_new_full (WEFT_GROUP_COLLECT, 0);
+  GPtrArray *reports = test_capture_reports ();
+
+  weft_task_group_spawn (group, test_fail, "before", NULL);
+  test_drain ();
+  g_assert_cmpuint (reports->len, ==, 0);
+
+  weft_task_group_spawn (group, test_fail, "after", NULL);
+  g_object_unref (group);
+  test_drain ();
+  g_assert_cmpuint (reports->len, ==, 2);
+  g_assert_cmpstr (reports->pdata[0], ==, "test_fail: before");
+  g_assert_cmpstr (reports->pdata[1], ==, "test_fail: after");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -315,6 +333,8 @@ main (int argc, char **argv)
             test_outside_a_running_loop_it_can_be_filled);
   g_test_add_func ("/task-group/cancel-between-runs-is-immediate",
                    test_cancel_between_runs_is_immediate);
+  test_add ("/task-group/uncollected-failures-are-reported", WEFT_CLOCK_MANUAL,
+            test_uncollected_failures_are_reported);
 
   return g_test_run ();
 }
