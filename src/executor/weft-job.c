@@ -309,6 +309,8 @@ weft_job_wait_for (WeftFuture *future, GError **error)
   if (get_loop_of_running_job (error) == NULL)
     return FALSE;
 
+  weft_task_ensure_started (future);
+
   /* A job that was cancelled before the wait began must still outlast the work. */
   if (!weft_waiter_block (&wait.waiter, &weft_future_waiter_funcs, weft_get_cancellable (), NULL))
     {

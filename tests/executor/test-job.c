@@ -392,6 +392,24 @@ test_named_job_runs_on_thread (void)
   assert_fails (weft_executor_call (pool, "thrice", NULL), WEFT_ERROR, WEFT_ERROR_UNKNOWN_JOB);
 }
 
+static gboolean
+wait_in_job (gpointer future, GError **error)
+{
+  return weft_job_wait_for (future, error);
+}
+
+static void
+test_waiting_starts_a_task (void)
+{
+  g_autoptr (WeftCoroutine) coroutine = weft_coroutine_new (test_fail, "it ran", NULL);
+  g_autoptr (WeftTask) task = weft_task_new (coroutine, NULL);
+  g_autoptr (GError) error = NULL;
+
+  weft_future_mark_observed (WEFT_FUTURE (task));
+  g_assert_false (weft_await_take (weft_run_in_thread (wait_in_job, task, NULL), NULL, &error));
+  g_assert_cmpstr (error->message, ==, "it ran");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -419,6 +437,7 @@ main (int argc, char **argv)
   test_add ("/job/closed-loop-refuses-job", WEFT_CLOCK_REAL, test_closed_loop_refuses_job);
   test_add ("/job/straggler-ends-after-loop", WEFT_CLOCK_REAL, test_straggler_ends_after_loop);
   test_add_task ("/job/named-job-runs-on-thread", WEFT_CLOCK_REAL, test_named_job_runs_on_thread);
+  test_add_task ("/job/waiting-starts-a-task", WEFT_CLOCK_REAL, test_waiting_starts_a_task);
 
   return g_test_run ();
 }
