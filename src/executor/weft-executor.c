@@ -25,6 +25,7 @@ static _Atomic GQuark default_executor_quark;
 
 typedef struct
 {
+  WeftFutureWaiter listener; /* a done callback would count as seeing the failure */
   WeftExecutor *executor;
   WeftFuture *future;
   WeftFuture *closed;
@@ -123,25 +124,18 @@ on_closed (WeftFuture *closed, gpointer future)
 }
 
 static void
-shutdown_free (gpointer data)
+on_shut_down (WeftWork *work)
 {
-  Shutdown *shutdown = data;
+  g_autofree Shutdown *shutdown = weft_container_of (work, Shutdown, listener.waiter.work);
 
+  weft_future_remove_done_callback (shutdown->closed, on_closed, shutdown->future);
   if (shutdown->deadline != NULL)
     weft_handle_cancel (shutdown->deadline);
 
   g_clear_pointer (&shutdown->deadline, weft_handle_unref);
   g_object_unref (shutdown->closed);
   g_object_unref (shutdown->executor);
-  g_free (shutdown);
-}
-
-static void
-on_shut_down (WeftFuture *future, gpointer data)
-{
-  Shutdown *shutdown = data;
-
-  weft_future_remove_done_callback (shutdown->closed, on_closed, future);
+  g_object_unref (shutdown->future);
 }
 
 static void
@@ -311,7 +305,7 @@ weft_executor_shutdown_future (WeftExecutor *self, WeftShutdown mode, GTimeSpan 
   future = weft_future_new ();
   shutdown = g_new0 (Shutdown, 1);
   shutdown->executor = g_object_ref (self);
-  shutdown->future = future;
+  shutdown->future = g_object_ref (future);
   shutdown->closed = weft_executor_close (self);
 
   if (mode == WEFT_SHUTDOWN_CANCEL)
@@ -327,7 +321,8 @@ weft_executor_shutdown_future (WeftExecutor *self, WeftShutdown mode, GTimeSpan 
 
   weft_future_add_done_callback (shutdown->closed, on_closed, g_object_ref (future),
                                  g_object_unref);
-  weft_future_add_done_callback (future, on_shut_down, shutdown, shutdown_free);
+  weft_future_listen (&shutdown->listener, future, weft_future_get_loop (future), on_shut_down,
+                      NULL);
 
   return future;
 }

@@ -310,6 +310,39 @@ test_serves_several_loops (void)
   g_assert_cmpint (released, ==, 6000);
 }
 
+static gboolean
+ignore_cancellation (gpointer handshake, GError **error)
+{
+  WeftFuture **steps = handshake;
+
+  weft_future_set_result (steps[0], NULL);
+  while (!weft_future_is_done (steps[1]))
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+
+  return TRUE;
+}
+
+static void
+test_unwatched_shutdown_reports_stragglers (void)
+{
+  g_autoptr (WeftExecutor) pool = weft_thread_pool_new (1);
+  g_autoptr (WeftFuture) started = weft_future_new ();
+  g_autoptr (WeftFuture) released = weft_future_new ();
+  WeftFuture *steps[] = { started, released };
+  g_autoptr (WeftFuture) job = weft_executor_run (pool, ignore_cancellation, steps, NULL);
+  GPtrArray *reports = test_capture_reports ();
+
+  g_assert_true (weft_await (started, NULL));
+  g_object_unref (weft_executor_shutdown_future (pool, WEFT_SHUTDOWN_CANCEL, 0));
+  g_assert_true (weft_sleep (G_TIME_SPAN_MILLISECOND, NULL));
+  weft_future_set_result (released, NULL);
+  g_assert_true (weft_await (job, NULL));
+  g_assert_true (weft_sleep (100 * G_TIME_SPAN_MILLISECOND, NULL));
+
+  g_assert_cmpuint (reports->len, ==, 1);
+  g_assert_nonnull (strstr (reports->pdata[0], "jobs left"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -338,6 +371,8 @@ main (int argc, char **argv)
                  test_cancelled_shutdown_drops_deadline);
   test_add_task ("/thread-pool/serves-several-loops", WEFT_CLOCK_REAL, test_serves_several_loops);
   g_test_add_func ("/thread-pool/stuck-job-does-not-block-exit", stuck_job_does_not_block_exit);
+  test_add_task ("/thread-pool/unwatched-shutdown-reports-stragglers", WEFT_CLOCK_AUTO,
+                 test_unwatched_shutdown_reports_stragglers);
 
   return g_test_run ();
 }
