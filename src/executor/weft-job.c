@@ -359,6 +359,7 @@ weft_job_call_in_loop (WeftFunc func, gpointer data, GValue *result, GError **er
   task = weft_fiber_create_task (loop, func, data, NULL, G_STRFUNC,
                                  weft_future_get_private (weft_thread.frame.body)->site);
   weft_future_mark_observed (WEFT_FUTURE (task));
+  weft_future_get_private (task)->scoped = TRUE;
   weft_task_start (task, WEFT_START_LAZY);
   ok = weft_job_wait_for (WEFT_FUTURE (task), error);
 

@@ -410,6 +410,49 @@ test_waiting_starts_a_task (void)
   g_assert_cmpstr (error->message, ==, "it ran");
 }
 
+static gboolean
+wait_for_go (gpointer steps, GError **error)
+{
+  weft_future_set_result (((WeftFuture **) steps)[0], NULL);
+
+  return weft_await (((WeftFuture **) steps)[1], error);
+}
+
+static gboolean
+call_wait_for_go (gpointer steps, GError **error)
+{
+  return weft_job_call_in_loop (wait_for_go, steps, NULL, error);
+}
+
+static gboolean
+run_shielded_job (gpointer steps, GError **error)
+{
+  g_auto (WeftScope) scope = WEFT_SCOPE_INIT;
+
+  weft_scope_enter_shielded (&scope, WEFT_FOREVER);
+  weft_await_take (weft_run_in_thread (call_wait_for_go, steps, NULL), NULL, error);
+
+  return weft_scope_leave (&scope, error);
+}
+
+static void
+test_shield_covers_call_in_loop (void)
+{
+  g_autoptr (WeftFuture) started = weft_future_new ();
+  g_autoptr (WeftFuture) go = weft_future_new ();
+  WeftFuture *steps[] = { started, go };
+  g_autoptr (WeftTask) task = weft_spawn (run_shielded_job, steps, NULL);
+  g_autoptr (WeftFuture) ended = NULL;
+
+  g_assert_true (weft_await (started, NULL));
+  ended = weft_loop_cancel_all (weft_loop_get_current (), WEFT_FOREVER);
+  g_assert_true (weft_yield (NULL));
+  weft_future_set_result (go, NULL);
+
+  g_assert_true (weft_await (ended, NULL));
+  g_assert_no_error (weft_future_get_error (WEFT_FUTURE (task)));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -438,6 +481,8 @@ main (int argc, char **argv)
   test_add ("/job/straggler-ends-after-loop", WEFT_CLOCK_REAL, test_straggler_ends_after_loop);
   test_add_task ("/job/named-job-runs-on-thread", WEFT_CLOCK_REAL, test_named_job_runs_on_thread);
   test_add_task ("/job/waiting-starts-a-task", WEFT_CLOCK_REAL, test_waiting_starts_a_task);
+  test_add_task ("/job/shield-covers-call-in-loop", WEFT_CLOCK_REAL,
+                 test_shield_covers_call_in_loop);
 
   return g_test_run ();
 }
