@@ -5,6 +5,7 @@
 #include "weft-job-private.h"
 
 #define WEFT_CREW_IDLE_TIMEOUT (10 * G_TIME_SPAN_SECOND)
+#define WEFT_CREW_BATCH 32
 
 /* A pool's queue and threads. The threads keep the crew alive, but not the pool. */
 typedef struct _WeftCrew WeftCrew;
@@ -21,9 +22,13 @@ struct _WeftCrew
 {
   GMutex lock;
   WeftList queue;
-  gboolean calling; /* a thread is on its way to the queue, and will call the next one */
+  gboolean calling;     /* a thread is on its way to the queue, and will call the next one */
+  gboolean standing_by; /* that thread is waiting to see whether it is needed */
+  gboolean blocked;     /* more threads than processors have lately been needed */
   gboolean closed;
-  guint n_taken; /* jobs, since @counted_from */
+  guint n_finished;
+  WeftJob *finished[WEFT_CREW_BATCH]; /* yet to be delivered */
+  guint n_taken;                      /* jobs, since @counted_from */
   gint64 counted_from;
   guint n_workers; /* the threads that still take jobs */
   guint n_busy;

@@ -111,9 +111,10 @@ rouse_idle (WeftCrew *self)
 }
 
 static gboolean
-others_keep_up (WeftCrew *self, gint64 now)
+others_keep_up (WeftCrew *self)
 {
   GTimeSpan limit = self->n_busy < self->n_processors ? TINY_JOB : SHORT_JOB;
+  gint64 now = g_get_monotonic_time ();
   gboolean quick = self->n_busy > 0 && self->n_taken >= MIN_SAMPLE &&
                    (now - self->counted_from) * self->n_busy < limit * self->n_taken;
 
@@ -124,12 +125,45 @@ others_keep_up (WeftCrew *self, gint64 now)
 }
 
 static void
+deliver_and_unlock (WeftCrew *self)
+{
+  WeftJob *jobs[WEFT_CREW_BATCH];
+  guint count = self->n_finished;
+
+  for (guint i = 0; i < count; i++)
+    jobs[i] = self->finished[i];
+
+  self->n_finished = 0;
+  g_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < count; i++)
+    weft_job_deliver (jobs[i]);
+}
+
+static void
 stand_by (WeftCrew *self, Seat *seat)
 {
-  while (!weft_list_is_empty (&self->queue) && others_keep_up (self, g_get_monotonic_time ()))
-    g_cond_wait_until (&seat->cond, &self->lock, self->counted_from + STANDBY_TIME);
+  /* With every processor taken, only a whole period can show that the jobs are waiting, not working.
+   * Once one has, threads join as fast as they can be called. */
+  gboolean doubtful = self->n_busy >= self->n_processors && !self->blocked;
 
-  seat->called = self->calling = FALSE;
+  self->standing_by = TRUE;
+  while (!weft_list_is_empty (&self->queue) && (others_keep_up (self) || doubtful))
+    {
+      self->blocked = doubtful = FALSE;
+      g_cond_wait_until (&seat->cond, &self->lock, self->counted_from + STANDBY_TIME);
+
+      /* Nothing is held back from here until the next wait, so none is left when this ends. */
+      self->standing_by = FALSE;
+      deliver_and_unlock (self);
+      g_mutex_lock (&self->lock);
+      self->standing_by = TRUE;
+    }
+
+  if (!weft_list_is_empty (&self->queue))
+    self->blocked = self->n_busy >= self->n_processors;
+
+  seat->called = self->calling = self->standing_by = FALSE;
 }
 
 static gboolean
@@ -196,8 +230,6 @@ run_jobs (WeftCrew *self, Seat *seat, gpointer *slot)
 
   while (job != NULL)
     {
-      WeftJob *finished = job;
-
       if (self->funcs != NULL)
         self->funcs->execute (job, slot, self->data);
       else
@@ -208,10 +240,15 @@ run_jobs (WeftCrew *self, Seat *seat, gpointer *slot)
       g_mutex_lock (&self->lock);
       seat->job = NULL;
       self->n_busy--;
+      self->finished[self->n_finished++] = job;
       job = take_job (self, seat);
-      g_mutex_unlock (&self->lock);
 
-      weft_job_deliver (finished);
+      /* Waking the loop costs as much as a short job, so results go in batches. Should the next job
+       * block, the thread that stands by delivers them. */
+      if (job != NULL && self->standing_by && self->n_finished < WEFT_CREW_BATCH)
+        g_mutex_unlock (&self->lock);
+      else
+        deliver_and_unlock (self);
     }
 
   g_mutex_lock (&self->lock);

@@ -97,19 +97,22 @@ test_one_worker_keeps_order (void)
   assert_succeeds (weft_run_in_executor (pool, take_turn, GINT_TO_POINTER (5000), NULL));
 }
 
-/* The pool holds threads back while jobs are short, and must notice when they no longer are. */
+/* The pool holds threads and results back while jobs are short, and must notice when they no
+ * longer are. */
 static void
 test_blocked_jobs_get_threads_after_short_ones (void)
 {
   g_autoptr (WeftExecutor) pool = weft_thread_pool_new (32);
   g_autoptr (GPtrArray) jobs = NULL;
   Gate gate = { 0 };
+  int released = 0;
 
-  for (int i = 0; i < 20000; i++)
-    g_object_unref (weft_run_in_executor (pool, succeed, NULL, NULL));
+  for (int i = 0; i < 20011; i++)
+    g_object_unref (weft_run_in_executor (pool, succeed, &released, test_count));
 
-  jobs = gate_fill (&gate, pool, 32);
+  jobs = gate_fill (&gate, pool, 40);
   gate_await_arrivals (&gate, 32);
+  test_wait_until (released == 20011);
   gate_release (&gate, jobs);
 }
 
