@@ -12,15 +12,17 @@
 #define SCROLL_PIXELS_PER_SECOND 600
 #define PICTURES_PER_FOLDER 500
 #define CHANNEL_CAPACITY 1024
+#define ROWS_PER_IDLE 1000
 
 typedef struct
 {
   GtkWidget *window;
   GArray *gaps; /* in milliseconds */
+  gint64 presented;
   gint64 began;
   gint64 last_frame;
   GtkAdjustment *scrolled;
-  double first_thumbnails; /* milliseconds after @began, or 0 */
+  double first_thumbnails; /* milliseconds after @presented, or 0 */
 } Scene;
 
 typedef struct
@@ -73,7 +75,7 @@ on_painted (Scene *scene)
 
   if (scene->scrolled != NULL && scene->first_thumbnails == 0 &&
       first_row_is_drawn (find_widget (scene->window, GTK_TYPE_GRID_VIEW)))
-    scene->first_thumbnails = MAX ((double) (now - scene->began) / G_TIME_SPAN_MILLISECOND, 0.1);
+    scene->first_thumbnails = (double) (now - scene->presented) / G_TIME_SPAN_MILLISECOND;
 }
 
 static gboolean
@@ -106,6 +108,7 @@ scene_show (Scene *scene, gpointer window)
   scene->window = window;
   scene->gaps = g_array_new (FALSE, FALSE, sizeof (double));
   gtk_window_present (window);
+  scene->presented = g_get_monotonic_time ();
   gtk_widget_add_tick_callback (window, on_tick, scene, NULL);
   g_signal_connect_swapped (gtk_widget_get_frame_clock (window), "after-paint",
                             G_CALLBACK (on_painted), scene);
@@ -178,6 +181,14 @@ run_gallery (Bench *bench)
   while (g_list_model_get_n_items (G_LIST_MODEL (gtk_grid_view_get_model (grid))) < bench->size)
     g_main_context_iteration (NULL, TRUE);
 
+  /* The blocking way keeps nothing, so its window is idle only after a pass the other way. */
+  if (bench->data != NULL)
+    {
+      gtk_switch_set_active (find_widget (GTK_WIDGET (window), GTK_TYPE_SWITCH), FALSE);
+      scene_restart (&scene);
+      scene_run (&scene, duration);
+    }
+
   /* The same scroll again, now that there is nothing to load. */
   scene_restart (&scene);
   scene_restart (&scene);
@@ -210,19 +221,31 @@ send_rows (gpointer data, GError **error)
 static GListStore *idle_store;
 
 static void
-append_row (gpointer data)
+append_rows (gpointer data)
 {
-  g_autofree char *text = data;
-  g_autoptr (GtkStringObject) row = gtk_string_object_new (text);
+  g_autoptr (GPtrArray) batch = data;
 
-  g_list_store_append (idle_store, row);
+  g_list_store_splice (idle_store, g_list_model_get_n_items (G_LIST_MODEL (idle_store)), 0,
+                       batch->pdata, batch->len);
 }
 
+/* In batches: an idle source for each of 500,000 rows does not finish within a minute. */
 static gpointer
 post_rows (gpointer count)
 {
-  for (guint i = 0; i < GPOINTER_TO_UINT (count); i++)
-    g_idle_add_once (append_row, g_strdup_printf ("Row %u", i));
+  char text[32];
+
+  for (guint i = 0; i < GPOINTER_TO_UINT (count);)
+    {
+      GPtrArray *batch = g_ptr_array_new_full (ROWS_PER_IDLE, g_object_unref);
+
+      for (; batch->len < ROWS_PER_IDLE && i < GPOINTER_TO_UINT (count); i++)
+        {
+          g_snprintf (text, sizeof text, "Row %u", i);
+          g_ptr_array_add (batch, gtk_string_object_new (text));
+        }
+      g_idle_add_once (append_rows, batch);
+    }
 
   return NULL;
 }
