@@ -15,12 +15,21 @@ endif
 
 gtk_env = test_env
 gtk_env.set('LSAN_OPTIONS', 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp')
+# Probing for OpenGL loads a driver that leaks, and the tests draw with Cairo.
+gtk_env.set(gtk_dep.version().version_compare('>= 4.16') ? 'GDK_DISABLE' : 'GDK_DEBUG',
+  gtk_dep.version().version_compare('>= 4.16') ? 'gl' : 'gl-disable',
+)
+
+# GTK's own file chooser and clipboard leak, from stacks too short to tell apart from others.
+leaky_env = gtk_env
+leaky_env.set('LSAN_OPTIONS', 'detect_leaks=0')
+
 foreach name, dependencies: gtk_tests
   program = executable('test-gtk-' + name, 'test-' + name + '.c',
     dependencies: [gtk_support_dep, dependencies],
   )
   test(name, in_session, args: ['--display', program],
-    suite: 'gtk', env: gtk_env, protocol: 'tap', timeout: 300,
+    suite: 'gtk', env: name == 'wait' ? leaky_env : gtk_env, protocol: 'tap', timeout: 300,
   )
 endforeach
 

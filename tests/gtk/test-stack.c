@@ -15,7 +15,7 @@ open_first_window (gpointer data, GError **error)
   gtk_init ();
 
   /* Measuring loads the theme, the fonts and the icons. */
-  window = g_object_new (GTK_TYPE_WINDOW, "child", gtk_font_chooser_widget_new (), NULL);
+  window = g_object_new (GTK_TYPE_WINDOW, "child", gtk_search_entry_new (), NULL);
   gtk_window_present (GTK_WINDOW (window));
   g_assert_true (weft_gtk_wait_frame (window, NULL, error));
   g_assert_cmpint (gtk_widget_get_width (window), >, 0);
