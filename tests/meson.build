@@ -53,6 +53,7 @@ if gtk_dep.found()
 endif
 if build_gir
   subdir('bindings')
+  subdir('apps')
 endif
 subdir('fuzz')
 subdir('soak')

@@ -1,5 +1,11 @@
 # Each sample app has ID.desktop.in, ID.metainfo.xml.in and ID.svg here.
 app_ids = ['org.weft.Gallery']
+if get_variable('build_python', false)
+  app_ids += 'org.weft.Downloads'
+endif
+if build_gir
+  app_ids += 'org.weft.Search'
+endif
 
 desktop_files = []
 metainfo_files = []
