@@ -29,3 +29,11 @@ if gjs_program.found()
     suite: ['apps', 'js'], kwargs: app_test,
   )
 endif
+
+if 'downloads' in launchers and gjs_program.found() and is_variable('desktop_files')
+  test('russian', in_session,
+    args: [on_display, files('test_russian.py'), meson.project_build_root()],
+    suite: ['apps', 'js'],
+    kwargs: app_test + {'depends': [app_test['depends'], catalogs, desktop_files, metainfo_files]},
+  )
+endif

@@ -6,6 +6,13 @@ project_test = {'suite': 'project', 'env': project_env, 'protocol': 'tap', 'time
 
 test('tree', python3, args: [files('test_tree.py'), weft_layers], kwargs: project_test)
 
+if find_program('xgettext', required: false).found()
+  test('translations', python3,
+    args: [files('test_translations.py'), xgettext_args],
+    kwargs: project_test,
+  )
+endif
+
 test('library', python3,
   args: [files('test_library.py'), libweft, 'weft-' + api_version, 'weft.h'],
   kwargs: project_test,
