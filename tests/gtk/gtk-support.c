@@ -160,6 +160,24 @@ test_gtk_write_picture (const char *name, int width, int height, guint32 rgba)
   return test_gtk_write_file (name, contents, (gssize) length);
 }
 
+gboolean
+test_gtk_need_svg (void)
+{
+  g_autoptr (GSList) formats = gdk_pixbuf_get_formats ();
+
+  for (GSList *format = formats; format != NULL; format = format->next)
+    {
+      g_autofree char *name = gdk_pixbuf_format_get_name (format->data);
+
+      if (g_str_equal (name, "svg"))
+        return TRUE;
+    }
+
+  g_test_skip ("There is no loader for SVG");
+
+  return FALSE;
+}
+
 guint32
 test_gtk_get_pixel (GdkTexture *texture, int x, int y)
 {

@@ -31,6 +31,9 @@ gpointer test_gtk_find (gpointer widget, const char *id);
 GFile *test_gtk_write_picture (const char *name, int width, int height, guint32 rgba);
 GFile *test_gtk_write_file (const char *name, const char *contents, gssize length);
 
+/* Skips the running test, and gives FALSE, if GdkPixbuf has no loader for SVG. */
+gboolean test_gtk_need_svg (void);
+
 /* The colour of a pixel as 0xRRGGBB. */
 guint32 test_gtk_get_pixel (GdkTexture *texture, int x, int y);
 

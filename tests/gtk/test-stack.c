@@ -60,13 +60,20 @@ run (gconstpointer body)
   g_assert_true (weft_loop_run_until_complete (weft_loop_get_current (), WEFT_FUTURE (task), NULL));
 }
 
+static void
+test_deep_svg (void)
+{
+  if (test_gtk_need_svg ())
+    run (decode_deep_svg);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
 
   g_test_add_data_func ("/stack/task-touches-gtk-first", open_first_window, run);
-  g_test_add_data_func ("/stack/task-decodes-deep-svg", decode_deep_svg, run);
+  g_test_add_func ("/stack/task-decodes-deep-svg", test_deep_svg);
 
   return g_test_run ();
 }

@@ -48,6 +48,9 @@ test_vector_picture_is_drawn_at_the_size (void)
   g_autoptr (GFile) plain = test_gtk_write_file ("plain.svg", SVG, -1);
   g_autoptr (GFile) disguised = test_gtk_write_file ("comment.SVG", text, -1);
 
+  if (!test_gtk_need_svg ())
+    return;
+
   assert_loads (plain, 200, 200, 100);
   assert_loads (disguised, 200, 200, 100);
 }

@@ -43,12 +43,13 @@ def test_shows_the_live_tree(_):
 def test_button_cancels_a_task_and_its_children(_):
     with App([PROGRAM]) as app:
         assert not app.find(id="cancel").sensitive
+        top = app.find(text="sync_account").y
         app.click(text="sync_account")
         app.click(id="cancel")
         app.wait(lambda: summary(app)[0] == 1, "one task")
         app.find(id="cancel", sensitive=False)
 
-        app.click(text="load_report")
+        app.click(text="load_report", y=top)
         app.key("Delete")
         app.find(id="title", text="Cancelled")
         app.key("Escape")
