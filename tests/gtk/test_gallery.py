@@ -178,6 +178,14 @@ def test_blocking_switch_shows_the_same_pictures(folder):
         app.find(icon_name=WARNING)
 
 
+def type_location(app, text):
+    """The chooser completes as one types, which can garble what is typed at this speed."""
+    app.key("ctrl+a")
+    app.type(text)
+    time.sleep(0.3)
+    return app.all(focused=True, text=text)
+
+
 def test_chooser_opens_another_folder(folder):
     first = write(folder / "first", {"one.png": png(RED)})
     second = write_colors(folder / "second")
@@ -193,7 +201,7 @@ def test_chooser_opens_another_folder(folder):
         app.key("ctrl+o")
         app.focus(title="Open Folder")
         app.key("ctrl+l")
-        app.type(f"{second}/")
+        app.wait(lambda: type_location(app, f"{second}/"), "the location")
         app.key("Return")
         app.find(text="3 pictures")
         app.wait_gone(type=chooser.type)
