@@ -107,6 +107,7 @@ weft_waiter_start (const WeftWaiter *waiter, gsize size, const WeftWaiterFuncs *
   WeftLoop *loop = weft_loop_get_current ();
   WeftOperation *self = weft_future_alloc (weft_operation_get_type (), WEFT_SPARE_OPERATION, loop);
   WeftWaiter *moved = g_memdup2 (waiter, size);
+  GMainContext *claimed = NULL;
 
   weft_waiter_init (moved, funcs, loop, operation_begin_on_loop, self);
   weft_future_get_private (self)->name = funcs->name;
@@ -118,10 +119,12 @@ weft_waiter_start (const WeftWaiter *waiter, gsize size, const WeftWaiterFuncs *
 
   if (!weft_future_begin_work (self))
     operation_free_waiter (self);
-  else if (weft_loop_is_local (loop) || (funcs->any_thread && weft_loop_is_home (loop)))
+  else if (weft_thread.frame.loop == loop || (funcs->any_thread && weft_loop_is_home (loop)) ||
+           (claimed = weft_loop_claim (loop)) != NULL)
     operation_begin_on_loop (&moved->work);
   else if (!funcs->any_thread || operation_begin (self))
     weft_waiter_wake (moved);
+  g_clear_pointer (&claimed, g_main_context_release);
 
   return WEFT_FUTURE (self);
 }

@@ -321,6 +321,22 @@ test_shielded_child_gets_all_its_input (void)
   g_assert_true (weft_loop_run_until_complete (loop, ended, NULL));
 }
 
+static void
+test_close_follows_earlier_writes (void)
+{
+  WeftLoop *loop = weft_loop_get_current ();
+  g_autoptr (GOutputStream) output = g_memory_output_stream_new_resizable ();
+  g_autoptr (WeftStream) stream = weft_stream_new_for_streams (NULL, output);
+  g_autoptr (WeftFuture) written = weft_stream_write_string_future (stream, "last words");
+  g_autoptr (WeftFuture) closed = weft_stream_close_future (stream);
+  g_autoptr (GError) error = NULL;
+
+  weft_loop_run_until_complete (loop, written, &error);
+  g_assert_no_error (error);
+  g_assert_true (weft_loop_run_until_complete (loop, closed, NULL));
+  g_assert_cmpuint (g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (output)), ==, 10);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -340,6 +356,7 @@ main (int argc, char **argv)
     }
   test_add ("/teardown/shielded-child-gets-all-its-input", WEFT_CLOCK_REAL,
             test_shielded_child_gets_all_its_input);
+  g_test_add_func ("/teardown/close-follows-earlier-writes", test_close_follows_earlier_writes);
 
   return g_test_run ();
 }
