@@ -274,6 +274,8 @@ weft_flow_new (const WeftFlowFuncs *funcs, gsize size, WeftLoop *loop)
 WeftFuture *
 weft_flow_start (WeftFlow *flow)
 {
+  GMainContext *claimed = NULL;
+
   /* Set first: from weft_future_begin_work() on, the loop's thread may cancel the flow. */
   flow->queued = TRUE;
 
@@ -283,8 +285,10 @@ weft_flow_start (WeftFlow *flow)
       return flow->future;
     }
 
-  if (weft_loop_is_local (flow->scope.loop))
+  if (weft_thread.frame.loop == flow->scope.loop ||
+      (claimed = weft_loop_claim (flow->scope.loop)) != NULL)
     begin (flow);
+  g_clear_pointer (&claimed, g_main_context_release);
   weft_loop_schedule (flow->scope.loop, &flow->work, run_queued);
 
   return flow->future;

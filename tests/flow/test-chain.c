@@ -248,6 +248,18 @@ test_link_outlives_a_nested_loop_in_its_function (void)
   g_assert_cmpint (await_int (link), ==, 2);
 }
 
+static void
+test_cancel_between_runs_reaches_the_source (void)
+{
+  g_autoptr (WeftTask) task = weft_spawn (test_fail, "it ran", NULL);
+  g_autoptr (WeftFuture) limited = weft_timeout_future (WEFT_FUTURE (task), G_TIME_SPAN_HOUR);
+  g_autoptr (GError) error = NULL;
+
+  weft_future_cancel (limited);
+  weft_loop_run_until_complete (weft_loop_get_current (), limited, &error);
+  test_assert_cancelled (error);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -280,6 +292,8 @@ main (int argc, char **argv)
                  test_link_outlives_a_nested_loop_in_its_function);
   test_add_task ("/chain/reused-future-holds-nothing-of-its-last-use", WEFT_CLOCK_AUTO,
                  test_reused_future_holds_nothing_of_its_last_use);
+  g_test_add_func ("/chain/cancel-between-runs-reaches-the-source",
+                   test_cancel_between_runs_reaches_the_source);
 
   return g_test_run ();
 }
