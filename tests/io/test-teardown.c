@@ -296,6 +296,10 @@ count_input_when_told (gpointer started, GError **error)
   weft_scope_add (&scope, WEFT_FUTURE (process));
   g_free (weft_stream_read_line (weft_process_get_stream (process), NULL));
 
+  /* The child may be heard before the loop has learnt its number. */
+  while (weft_process_get_pid (process) == 0)
+    g_assert_true (weft_sleep (MS, NULL));
+
   weft_future_set_int (started, weft_process_get_pid (process));
   count = weft_stream_read_line (weft_process_get_stream (process), NULL);
   g_assert_nonnull (count);
