@@ -38,3 +38,10 @@ foreach name: ['run-forever', 'run-until-complete']
     depends: weft_gir, kwargs: js_test,
   )
 endforeach
+
+foreach name: ['bench-js'] + (gtk_dep.found() ? ['bench-js-frames'] : [])
+  test(name, in_session,
+    args: [gjs_module, meson.project_source_root() / 'tests' / 'benchmarks' / name + '.js'],
+    depends: weft_gir, suite: ['benchmarks', 'js'], env: script_env,
+  )
+endforeach

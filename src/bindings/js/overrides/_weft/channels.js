@@ -6,14 +6,15 @@
 /* exported install */
 
 const {GLib, GObject, Weft} = imports.gi;
-const {decoded, failed, promiseOf, tie} = imports.overrides._weft.futures;
+const {decoded, failed, listen, resolved, tie} = imports.overrides._weft.futures;
 const {Items, defineIteration} = imports.overrides._weft.iteration;
 const {operation} = imports.overrides._weft.operations;
-const {beforeIdle, soon} = imports.overrides._weft.scheduler;
-const {AS_FUTURE, ensureFuture, isStepping} = imports.overrides._weft.tasks;
+const {beforeIdle, hasTime, soon} = imports.overrides._weft.scheduler;
+const {AS_FUTURE, isStepping} = imports.overrides._weft.tasks;
 const {cancellation, fromValue, toBytes, toItem} = imports.overrides._weft.values;
 
 const ENDS = Symbol('ends');
+const SENT = Object.assign(Promise.resolve(), {[AS_FUTURE]: () => resolved()});
 
 // GJS would guess the type of a GValue from the JavaScript value, and the channel would refuse it.
 /** @type {Record<string, string>} */
@@ -23,6 +24,8 @@ const SETTERS = {
     GEnum: 'set_enum', GFlags: 'set_flags',
 };
 
+function ignore() {}
+
 /** One send or receive. */
 class Wait {
     /** @type {any} the future, once there is one */
@@ -31,7 +34,9 @@ class Wait {
     /** @type {unknown} */
     item;
     /** @type {(value: unknown) => void} */
-    resolve = () => {};
+    resolve = ignore;
+    /** @type {(reason: unknown) => void} */
+    reject = ignore;
 
     /**
      * @param {Ends} ends
@@ -41,8 +46,9 @@ class Wait {
         this.ends = ends;
         this.cancellable = cancellable;
         /** @type {any} */
-        this.promise = new Promise(resolve => {
+        this.promise = new Promise((resolve, reject) => {
             this.resolve = resolve;
+            this.reject = reject;
         });
         this.promise[AS_FUTURE] = () => this.asFuture();
     }
@@ -51,17 +57,20 @@ class Wait {
     complete(item) {
         this.done = true;
         this.item = item;
-        soon(this.resolve, item);
+        if (hasTime())
+            this.resolve(item);
+        else
+            soon(this.resolve, item);
         return this.promise;
     }
 
     asFuture() {
         if (this.done)
-            return this.future ??= ensureFuture(Promise.resolve(this.item));
+            return this.future ??= resolved(this.item);
 
         this.ends.handOverToC();
         // The outcome is now the future's to report.
-        this.promise.catch(() => {});
+        this.promise.catch(ignore);
         return this.future;
     }
 }
@@ -107,8 +116,8 @@ class Ends {
             wait.future = tie(wait.cancellable?.is_cancelled()
                 ? failed(cancellation()) : this.channel.receive_future(), wait.cancellable);
             this.inC++;
-            promiseOf(wait.future).then(leave, leave);
-            wait.resolve(promiseOf(wait.future));
+            listen(wait.future, leave, leave);
+            listen(wait.future, wait.resolve, wait.reject);
         }
         this.first = 0;
     }
@@ -157,19 +166,23 @@ class Ends {
         return wait.promise;
     }
 
+    sent() {
+        return hasTime() ? SENT : new Wait(this, null).complete();
+    }
+
     /**
      * @param {unknown} item
      * @param {unknown} cancellable
      */
     send(item, cancellable) {
         if (this.pass(item))
-            return new Wait(this, null).complete();
+            return this.sent();
 
         const value = this.encode(item);
 
         try {
             if (this.channel.is_writable() && this.channel.try_send(value))
-                return new Wait(this, null).complete();
+                return this.sent();
         } catch {
             // The future waits, or says why it cannot.
         }

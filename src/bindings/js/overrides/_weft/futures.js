@@ -2,13 +2,16 @@
 
 // A future's side in JavaScript: its exact outcome, and the promise that its then() goes through.
 
-/* exported decoded, failed, install, outcomeOf, promiseOf, publish, report, stateOf, tie */
+/* exported decoded, failed, install, listen, outcomeOf, publishInBudget, report,
+   resolved, stateOf, tie */
 
 const {Gio, GLib, GObject, Weft} = imports.gi;
-const {beforeIdle, runJobs, soon} = imports.overrides._weft.scheduler;
+const {beforeIdle, hasTime, runJobs, soon} = imports.overrides._weft.scheduler;
 const {fromValue, isCancelled, isThenable, toError, toValue} = imports.overrides._weft.values;
 
 const STATE = Symbol('state');
+
+/** @typedef {(outcome: unknown) => void} Resolver */
 
 function ignore() {}
 
@@ -30,10 +33,8 @@ class State {
     keeps = null;
     /** @type {Promise<unknown> | null} */
     promise = null;
-    /** @type {(value: unknown) => void} */
-    resolve = ignore;
-    /** @type {(reason: unknown) => void} */
-    reject = ignore;
+    /** @type {Resolver[] | null} the resolve and the reject function of each promise that waits */
+    listeners = null;
 
     /**
      * @param {boolean} ok
@@ -163,14 +164,27 @@ function outcomeOf(future) {
     return state;
 }
 
-/** @param {any} future - one that has settled, and has a promise */
+/** @param {any} future - one that has settled */
 function publish(future) {
     const state = outcomeOf(future);
+    const listeners = state.listeners ?? [];
 
-    if (state.ok)
-        state.resolve(state.value);
-    else
-        state.reject(state.value);
+    state.listeners = null;
+    for (let i = state.ok ? 0 : 1; i < listeners.length; i += 2)
+        listeners[i](state.value);
+}
+
+/**
+ * Even an await that is ready spends the budget, or a loop of them would stop all drawing.
+ *
+ * @param {any} future - one that has settled
+ */
+function publishInBudget(future) {
+    if (hasTime())
+        return publish(future);
+
+    future.mark_observed();
+    soon(publish, future);
 }
 
 /** @param {any} future */
@@ -181,31 +195,28 @@ function onDone(future) {
 
 /** @param {any} future */
 function watch(future) {
-    if (!stateOf(future).known)
+    if (stateOf(future).listeners !== null)
         future.add_done_callback(onDone);
 }
 
 /**
  * @param {any} future
- * @returns {Promise<any>}
+ * @param {Resolver} resolve
+ * @param {Resolver} reject
  */
-function promiseOf(future) {
+function listen(future, resolve, reject) {
     const state = stateOf(future);
 
-    if (state.promise !== null)
-        return state.promise;
+    if (state.listeners !== null) {
+        state.listeners.push(resolve, reject);
+        return;
+    }
 
-    state.promise = new Promise((resolve, reject) => {
-        state.resolve = resolve;
-        state.reject = reject;
-    });
-
+    state.listeners = [resolve, reject];
     if (state.claimed && state.known) {
         publish(future);
     } else if (state.known || (!state.foreign && future.is_done())) {
-        // Even an await that is ready spends the budget, or a loop of them would stop all drawing.
-        future.mark_observed();
-        soon(publish, future);
+        publishInBudget(future);
     } else if (future.constructor === Weft.Future) {
         beforeIdle(watch, future);
     } else if (!state.foreign) {
@@ -213,7 +224,15 @@ function promiseOf(future) {
         if (future instanceof Weft.Task)
             future.start(Weft.Start.LAZY);
     }
-    return state.promise;
+}
+
+/**
+ * @param {any} future
+ * @returns {Promise<any>}
+ */
+function promiseOf(future) {
+    return stateOf(future).promise ??=
+        new Promise((resolve, reject) => listen(future, resolve, reject));
 }
 
 /**
@@ -228,7 +247,7 @@ function settle(future, ok, value) {
         return false;
 
     state.setOwn(ok, value);
-    if (state.promise !== null)
+    if (state.listeners !== null)
         publish(future);
     return true;
 }
@@ -247,6 +266,17 @@ function claim(future) {
 
     state.claimed = true;
     return true;
+}
+
+/**
+ * @param {unknown} [value]
+ * @returns {any} a future that is resolved with it
+ */
+function resolved(value) {
+    const future = Weft.Future.new();
+
+    future.resolve(value);
+    return future;
 }
 
 /**

@@ -6,7 +6,7 @@
 // resumed together would hold up drawing until the last had finished. Here they are resumed one at
 // a time, from a callback of the loop, which runs the jobs itself and stops when its slice is over.
 
-/* exported beforeIdle, jobsAreStalled, later, runJobs, soon */
+/* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, runJobs, soon */
 
 const {Weft} = imports.gi;
 
@@ -15,10 +15,11 @@ const PATIENCE = 4;
 const ENTRY_LENGTH = 3;
 const COMPACT_AFTER = 3072;
 
-/** Runs the promise jobs that are queued. Inside a promise job it does nothing. */
-var runJobs = imports._promiseNative.drainMicrotaskQueue;
-
 let arrivals = 0;
+let inTurn = false;
+
+/** For a callback of the loop: runs the promise jobs that are queued, unless it is inside one. */
+var runJobs = imports._promiseNative.drainMicrotaskQueue;
 
 class Queue {
     /** @type {any[]} the order of arrival, the function and the argument of each entry */
@@ -104,6 +105,7 @@ function runLingering() {
 }
 
 function takeTurn() {
+    inTurn = true;
     try {
         // What has lingered too long comes first, or a busy queue would leave it no time.
         if (turnsLingered >= PATIENCE)
@@ -112,7 +114,7 @@ function takeTurn() {
         if (lingering.oldest !== Infinity)
             runLingering();
     } finally {
-        posted = false;
+        posted = inTurn = false;
         if (Math.min(fresh.oldest, yielded.oldest, lingering.oldest) !== Infinity)
             post();
     }
@@ -151,6 +153,17 @@ var later = schedulerFor(yielded);
  * wait, which takes a GObject or a native closure, in case JavaScript ends the wait first.
  */
 var beforeIdle = schedulerFor(lingering);
+
+/** @returns {boolean} whether the slice has time for a result that is ready, without a queue */
+function hasTime() {
+    return inTurn && !loop.should_yield();
+}
+
+/** @returns {boolean} whether giving up the turn would only bring it straight back */
+function isAlone() {
+    return fresh.oldest === Infinity && yielded.oldest === Infinity && hasTime() &&
+        !loop.has_ready_work();
+}
 
 /** @returns {boolean} whether the caller is a promise job, behind which all others wait */
 function jobsAreStalled() {

@@ -6,13 +6,14 @@
    spawnNamed */
 
 const {Gio, GLib, Weft} = imports.gi;
-const {outcomeOf, publish, stateOf} = imports.overrides._weft.futures;
-const {later, soon} = imports.overrides._weft.scheduler;
+const {outcomeOf, publishInBudget, resolved, stateOf} = imports.overrides._weft.futures;
+const {isAlone, later, soon} = imports.overrides._weft.scheduler;
 const {cancellation, isThenable, toError, toItem, toValue} = imports.overrides._weft.values;
 
 const GeneratorFunction = Object.getPrototypeOf(function* () {}).constructor;
 const GeneratorPrototype = GeneratorFunction.prototype.prototype;
 const AsyncGeneratorFunction = Object.getPrototypeOf(async function* () {}).constructor;
+const RESOLVED = Promise.resolve();
 const CLEANS_UP = Symbol('cleans up');
 
 // Taking a stack costs more than the rest of a spawn.
@@ -131,11 +132,9 @@ function finish(task, ok, value) {
     const state = stateOf(task);
 
     state.setOwn(ok, value);
-    if (!ok && state.promise !== null)
-        task.mark_observed();
     task.finish_foreign(ok ? toValue(value) : null, ok ? null : toError(value));
-    if (state.promise !== null)
-        soon(publish, task);
+    if (state.listeners !== null)
+        publishInBudget(task);
 }
 
 /**
@@ -234,11 +233,7 @@ function ensureFuture(value) {
         task.start(Weft.Start.LAZY);
         return task;
     }
-
-    const future = Weft.Future.new();
-
-    future.resolve(value);
-    return future;
+    return resolved(value);
 }
 
 /**
@@ -280,6 +275,8 @@ function cleanUp(work) {
  * @returns {Promise<void>}
  */
 function pause(cancellable) {
+    if (isAlone() && !cancellable?.is_cancelled())
+        return RESOLVED;
     if (!cancellable)
         return new Promise(resolve => later(resolve));
 
