@@ -61,3 +61,7 @@ foreach name, script: scripts
   endforeach
 endforeach
 meson.add_devenv({'PATH': meson.current_build_dir()}, method: 'prepend')
+
+if is_variable('weft_vapi')
+  vala_example = executable('wait-async', 'wait-async.vala', kwargs: vala_program)
+endif

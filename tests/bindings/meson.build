@@ -4,3 +4,6 @@ endif
 if gjs_program.found()
   subdir('js')
 endif
+if build_vapi
+  subdir('vala')
+endif
