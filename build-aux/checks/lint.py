@@ -96,6 +96,10 @@ def js_jobs(tally: Tally, files: list[str]) -> list[Job]:
         names = [str(ROOT / file) for file in sources] + list(map(str, CONFIG.glob("*.d.ts")))
         project.write_text(json.dumps({"extends": str(CONFIG / "tsconfig.json"), "files": names}))
         jobs.append(("tsc", [NODE_MODULES / ".bin/tsc", "--project", project]))
+
+    if any(file.startswith("src/bindings/js/") for file in files):
+        project = ROOT / "tests/bindings/js/tsconfig.json"
+        jobs.append(("tsc weft.d.ts", [NODE_MODULES / ".bin/tsc", "--project", project]))
     return jobs
 
 

@@ -27,7 +27,7 @@ export default [
     },
     {
         // GJS loads overrides as scripts, which export what they declare with var.
-        files: ['src/bindings/js/**/Weft*.js'],
+        files: ['src/bindings/js/overrides/**/*.js'],
         languageOptions: {sourceType: 'script'},
         rules: {'no-var': 'off'},
     },

@@ -288,14 +288,16 @@ await main([
     row('generator', 'An item goes through a Weft generator', async bench =>
         check(await countItems(Weft.Generator.from(many(bench.size, Number))) === bench.size),
     {}, SMALL),
-    row('signal', 'Wait for one emission', emissions(action => Weft.wait_signal(action, 'activate')),
+    row('signal', 'Wait for one emission',
+        emissions(action => Weft.wait_signal(action, 'activate')),
         {promise: emissions(action => new Promise(resolve => {
             const handler = action.connect('activate', () => resolve(action.disconnect(handler)));
         }))}, SMALL),
     row('call', 'Await a GIO call, eight at a time',
         onFile(file => Weft.call(file, 'query_info', 'standard::size', 0, 0)),
         {promisify: onFile(file => file.query_info_async('standard::size', 0, 0, null))}, SMALL),
-    row('file', 'Load a cached file of 4 KiB, eight at a time', onFile(file => Weft.file_load(file)),
+    row('file', 'Load a cached file of 4 KiB, eight at a time',
+        onFile(file => Weft.file_load(file)),
         {promisify: onFile(file => file.load_bytes_async(null))}, SMALL),
     row('lines', 'Read a line of a file',
         readingLines(input => countItems(Weft.Stream.new_for_streams(input, null).lines())),

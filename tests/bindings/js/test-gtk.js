@@ -15,8 +15,10 @@ test('closing-a-window-cancels-its-tasks-and-handlers', async () => {
     const handled = new Weft.Future();
     const task = WeftGtk.widget_spawn(button, cancellable => Weft.sleep(HOUR, cancellable));
 
-    Weft.on(button, 'clicked', (_button, cancellable) =>
-        void handled.resolve(Weft.sleep(HOUR, cancellable)) ?? handled);
+    Weft.on(button, 'clicked', (_button, cancellable) => {
+        handled.resolve(Weft.sleep(HOUR, cancellable));
+        return handled;
+    });
     window.present();
     button.emit('clicked');
     window.destroy();

@@ -35,7 +35,7 @@ testInFolder('any-gio-call-is-awaited', async folder => {
 
     Gio._promisify(Gio.File.prototype, 'load_contents_async');
     same(decode((await Weft.call(copy, 'load_contents'))[0]), 'hi');
-    same(await Weft.call(Gio, ['bus_get', 'bus_get_finish'], Gio.BusType.SESSION), Gio.DBus.session);
+    same(await Weft.call(Gio, 'bus_get', Gio.BusType.SESSION), Gio.DBus.session);
     match(await failure(() => Weft.call(file, 'explode')), /no function explode/);
     match(await failure(() => Weft.call(file, 'read', 0, null, () => {})), /leave out/);
 });

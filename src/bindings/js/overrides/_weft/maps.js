@@ -53,7 +53,7 @@ function consume(map, method) {
 }
 
 /** @param {unknown} future */
-function valueOf(future) {
+function resultOf(future) {
     return outcomeOf(future).value;
 }
 
@@ -64,7 +64,7 @@ function inArray(item) {
 
 /** @param {Options} [options] */
 function readerFor(options) {
-    return options?.settled ? settledOf : valueOf;
+    return options?.settled ? settledOf : resultOf;
 }
 
 /**
@@ -83,9 +83,9 @@ function iterate(map, read, cancellable) {
         } catch (error) {
             const failed = map.get_failed();
             const isItems = failed !== null && error instanceof GLib.Error &&
-                !isClosed(valueOf(failed));
+                !isClosed(resultOf(failed));
 
-            throw isItems ? valueOf(failed) : error;
+            throw isItems ? resultOf(failed) : error;
         }
     }
 
