@@ -39,9 +39,12 @@ foreach name: ['run-forever', 'run-until-complete']
   )
 endforeach
 
-foreach name: ['bench-js'] + (gtk_dep.found() ? ['bench-js-frames'] : [])
-  test(name, in_session,
-    args: [gjs_module, meson.project_source_root() / 'tests' / 'benchmarks' / name + '.js'],
+# Not through in_session, which would hide the display that the runner gives them. So nothing
+# preloads a sanitizer either.
+js_benchmarks = ['bench-js'] + (gtk_dep.found() ? ['bench-js-frames'] : [])
+foreach name: get_option('b_sanitize') == 'none' ? js_benchmarks : []
+  test(name, gjs_program,
+    args: ['-m', meson.project_source_root() / 'tests' / 'benchmarks' / name + '.js'],
     depends: weft_gir, suite: ['benchmarks', 'js'], env: script_env,
   )
 endforeach
