@@ -3,9 +3,18 @@
 /* Using finished futures again. Making and finalizing a GObject costs more than all the rest of a
  * future's life. */
 
+#include "config.h"
+
 #include "weft-future-private.h"
 
-#define MAX_SPARES 16384
+/* Valgrind sees an object and its private part as two blocks, and would call a spare a leak. */
+#ifdef HAVE_VALGRIND
+#include <valgrind/valgrind.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#endif
+
+#define MAX_SPARES (RUNNING_ON_VALGRIND ? 0 : 16384)
 
 void (*weft_future_reset_flow) (WeftFuture *self);
 
@@ -78,7 +87,7 @@ weft_future_release (gpointer self)
   WeftLoop *loop = priv->loop;
 
   if (priv->spare_kind == WEFT_SPARE_NONE || weft_thread.frame.loop != loop ||
-      count_spares (loop, priv->spare_kind) >= MAX_SPARES || !is_forgotten (self) ||
+      count_spares (loop, priv->spare_kind) == MAX_SPARES || !is_forgotten (self) ||
       !weft_future_has_flag (self, WEFT_FUTURE_DONE) || !weft_list_is_empty (&priv->waiters))
     {
       g_object_unref (self);

@@ -1,4 +1,7 @@
 probe = shared_library('probe', 'probe.c', dependencies: weft_dep)
+plugin_test = executable('test-plugin', 'test-plugin.c',
+  dependencies: [test_support_dep, dependency('dl', required: false)],
+)
 if not build_gir
   subdir_done()
 endif
@@ -21,10 +24,7 @@ if gjs_program.found()
     args: [gjs_program.full_path(), '-m', files('test-limits.js')],
     depends: probe_gir, suite: ['fiber', 'js'], env: probe_env, protocol: 'tap', timeout: 120,
   )
-
-  # GJS does not free its memory at exit.
-  test('limits-plugin',
-    executable('test-plugin', 'test-plugin.c', dependencies: [test_support_dep, dependency('dl')]),
+  test('limits-plugin', plugin_test,
     suite: ['fiber', 'js'], env: probe_env, protocol: 'tap', timeout: 120,
   )
 endif
