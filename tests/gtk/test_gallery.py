@@ -178,18 +178,10 @@ def test_blocking_switch_shows_the_same_pictures(folder):
         app.find(icon_name=WARNING)
 
 
-def type_location(app, text):
-    """The chooser completes as one types, which can garble what is typed at this speed."""
-    app.key("ctrl+a")
-    app.type(text)
-    time.sleep(0.3)
-    return app.all(focused=True, text=text)
-
-
 def test_chooser_opens_another_folder(folder):
     first = write(folder / "first", {"one.png": png(RED)})
     second = write_colors(folder / "second")
-    with App([GALLERY, first]) as app:
+    with App([GALLERY, first], env={"HOME": str(second)}) as app:
         app.click(id="open")
         chooser = app.focus(title="Open Folder")
         assert not app.find(id="open").sensitive
@@ -200,9 +192,10 @@ def test_chooser_opens_another_folder(folder):
         app.focus(id="open")
         app.key("ctrl+o")
         app.focus(title="Open Folder")
-        app.key("ctrl+l")
-        app.wait(lambda: type_location(app, f"{second}/"), "the location")
-        app.key("Return")
+        app.find(text="first")
+        app.click(text="Home")
+        app.wait_gone(text="first")
+        app.click(label="_Open", type="GtkButton")
         app.find(text="3 pictures")
         app.wait_gone(type=chooser.type)
 
