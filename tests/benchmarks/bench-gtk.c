@@ -177,6 +177,7 @@ run_gallery (Bench *bench)
   scene_show (&scene, window);
 
   loading = scene_run (&scene, duration);
+  bench_report (bench, "first thumbnails", scene.first_thumbnails);
   bench_report_series (bench, "gaps", scene.gaps);
   while (g_list_model_get_n_items (G_LIST_MODEL (gtk_grid_view_get_model (grid))) < bench->size)
     g_main_context_iteration (NULL, TRUE);
@@ -185,6 +186,7 @@ run_gallery (Bench *bench)
   if (bench->data != NULL)
     {
       gtk_switch_set_active (find_widget (GTK_WIDGET (window), GTK_TYPE_SWITCH), FALSE);
+      scene.first_thumbnails = 0;
       scene_restart (&scene);
       scene_run (&scene, duration);
     }
@@ -194,7 +196,6 @@ run_gallery (Bench *bench)
   scene_restart (&scene);
   idle = scene_run (&scene, duration);
 
-  bench_report (bench, "first thumbnails", scene.first_thumbnails);
   bench_report (bench, "peak memory", bench_read_memory ("VmHWM") / (1 << 20));
   bench_report (bench, "more frames missed", MAX (loading - idle, 0));
   bench_report (bench, "missed when idle", MAX (idle, 0));
