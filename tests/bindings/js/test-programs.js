@@ -129,6 +129,20 @@ test('application-runs-after-a-top-level-await', () => prints(`${SAVERS}
     print(await Weft.run_application(application, [], 60000));
 `, ['saved', 'saved', '0']));
 
+test('exit-among-busy-tasks-gives-its-status', async () => {
+    const {status, logged} = await runModule(`
+        import System from 'system';
+
+        for (let i = 0; i < 5; i++)
+            Weft.spawn(async () => { for (;;) await Weft.yield(); });
+        await Weft.yield();
+        await Weft.yield();
+        System.exit(3);
+    `);
+
+    equal([status, logged], [3, '']);
+});
+
 test('straggler-is-named-at-the-deadline', async () => {
     const {logged, printed} = await runModule(`
         Weft.spawn(function stuck() { return new Promise(() => {}); });

@@ -8,7 +8,7 @@
 
 /* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, runJobs, soon */
 
-const {Weft} = imports.gi;
+const {GLib, Weft} = imports.gi;
 
 // How many turns of the loop beforeIdle() lets pass while something else is ready.
 const PATIENCE = 4;
@@ -18,8 +18,38 @@ const COMPACT_AFTER = 3072;
 let arrivals = 0;
 let inTurn = false;
 
+const {drainMicrotaskQueue} = imports._promiseNative;
+const {exit} = imports.system;
+
+let draining = 0;
+let exitIsGuarded = false;
+
+/**
+ * In a job, System.exit() only sets a flag that cannot be read here, and GJS 1.74 crashes at exit
+ * if the slice goes on to queue another job. In a callback it ends the process at once.
+ *
+ * @param {number} status
+ */
+function guardedExit(status) {
+    if (draining > 0)
+        GLib.MainContext.default().invoke_full(GLib.PRIORITY_DEFAULT, () => exit(status));
+    exit(status);
+}
+
+imports.system.exit = guardedExit;
+
 /** For a callback of the loop: runs the promise jobs that are queued, unless it is inside one. */
-var runJobs = imports._promiseNative.drainMicrotaskQueue;
+function runJobs() {
+    // The ES module has a copy of the function, if it was imported first.
+    if (!exitIsGuarded) {
+        exitIsGuarded = true;
+        import('system').then(module => module.default.exit = guardedExit);
+    }
+
+    draining++;
+    drainMicrotaskQueue();
+    draining--;
+}
 
 class Queue {
     /** @type {any[]} the order of arrival, the function and the argument of each entry */
