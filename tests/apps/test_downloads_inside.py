@@ -124,4 +124,7 @@ def test_https_needs_a_trusted_certificate(folder):
     assert (folder / "a").read_bytes() == BODY
 
 
+if not Gio.TlsBackend.get_default().supports_tls():
+    del test_https_needs_a_trusted_certificate
+
 run_tests(globals())
