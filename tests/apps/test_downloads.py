@@ -247,16 +247,14 @@ def test_failed_write_leaves_nothing(folder):
 
 
 def test_chosen_folder_gets_the_next_download(scratch):
-    chosen = scratch / "chosen"
+    first, chosen = scratch / "first", scratch / "chosen"
+    first.mkdir()
     chosen.mkdir()
-    with Server() as server, start(scratch) as app:
+    with Server() as server, start(first, env={"HOME": str(chosen)}) as app:
         app.click(id="choose")
         app.focus(type="GtkFileChooserDialog")
         app.find(id="choose", sensitive=False)
-        app.key("ctrl+l")
-        app.type(str(chosen))
-        app.find(type="GtkText", text=lambda text: text.rstrip("/") == str(chosen))
-        app.key("Return")
+        app.choose_home(leaving="first")
         app.find(id="subtitle", text=str(chosen))
 
         app.click(id="address")

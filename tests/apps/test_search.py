@@ -206,15 +206,12 @@ def test_missing_folder_is_explained_and_can_be_retried(scratch):
 
 def test_chosen_folder_is_searched(scratch):
     write(scratch, {"one/a": "cat", "two/b": "cat"})
-    with App([PROGRAM, scratch / "one"]) as app:
+    with App([PROGRAM, scratch / "one"], env={"HOME": str(scratch / "two")}) as app:
         search(app, "cat")
         expect(app, [("a:1", "cat")])
         app.key("ctrl+o")
         app.focus(type="GtkFileChooserDialog")
-        app.key("ctrl+l")
-        app.type(f"{scratch}/two")
-        app.find(type="GtkText", text=lambda text: text.rstrip("/") == f"{scratch}/two")
-        app.key("Return")
+        app.choose_home(leaving="one")
         expect(app, [("b:1", "cat")])
 
 

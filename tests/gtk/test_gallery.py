@@ -192,10 +192,7 @@ def test_chooser_opens_another_folder(folder):
         app.focus(id="open")
         app.key("ctrl+o")
         app.focus(title="Open Folder")
-        app.find(text="first")
-        app.click(text="Home")
-        app.wait_gone(text="first")
-        app.click(label="_Open", type="GtkButton")
+        app.choose_home(leaving="first")
         app.find(text="3 pictures")
         app.wait_gone(type=chooser.type)
 

@@ -164,6 +164,16 @@ class App:
     def type(self, text):
         xdotool("type", "--delay", 20, "--", text)
 
+    def choose_home(self, leaving):
+        """Has the file chooser go from the folder called `leaving` to $HOME, and accepts that.
+
+        Typing a location would race with the chooser's completion.
+        """
+        self.find(text=leaving)
+        self.click(text="Home")
+        self.wait_gone(text=leaving)
+        self.click(label="_Open", type="GtkButton")
+
     def pixel(self, widget, across=0.5, down=0.5):
         """The red, green and blue that the X server shows at a point of the widget."""
         x, y = widget.x + int(widget.width * across), widget.y + int(widget.height * down)
