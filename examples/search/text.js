@@ -63,7 +63,8 @@ async function* readPieces(entry, cancellable) {
         return;
     }
 
-    const stream = await Weft.call(file, 'read_async', GLib.PRIORITY_DEFAULT, cancellable);
+    // Not cancellable: GIO may open the file anyway, which then stays open until it is collected.
+    const stream = await Weft.call(file, 'read_async', GLib.PRIORITY_DEFAULT);
 
     try {
         for (;;) {

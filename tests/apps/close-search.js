@@ -38,6 +38,8 @@ async function closeMidSearch(round) {
 
     window.close();
     await until(() => !hits.loading, 'its end');
+    if (countOpenFiles() > 0)
+        throw new Error('A file is still open');
     return [window, hits].map(object => Weft.get_lifetime(object));
 }
 
@@ -55,7 +57,6 @@ await Weft.run(async () => {
     for (let round = 0; round < 100; round++)
         lifetimes.push(...await closeMidSearch(round));
 
-    await until(() => countOpenFiles() === 0, 'the files to be closed');
     await until(() => {
         System.gc();
         return lifetimes.every(lifetime => lifetime.is_cancelled());

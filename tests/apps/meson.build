@@ -6,7 +6,7 @@ apps_env = gui_env
 apps_env.set('GIO_USE_PROXY_RESOLVER', 'dummy')
 app_test = {
   'env': apps_env,
-  'depends': [gui_probe, weft_gtk_gir, get_variable('python_native', [])],
+  'depends': [gui_probe, weft_gir, weft_gtk_gir, get_variable('python_native', [])],
   'protocol': 'tap',
   'timeout': 600,
 }
