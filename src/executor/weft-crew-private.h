@@ -43,6 +43,7 @@ struct _WeftCrew
 
   /* These do not change after the first job. */
   guint n_processors;
+  gboolean gives_way;         /* its threads run at a lower priority than the main one */
   const WeftCrewFuncs *funcs; /* NULL to run the jobs' own bodies */
   gpointer data;
 };

@@ -2,6 +2,9 @@
 
 #include "weft-error-private.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "weft-crew-private.h"
 
 /* Waking a thread costs as much as running dozens of short jobs, so only one is ever on its way to
@@ -11,6 +14,8 @@
 #define MIN_SAMPLE 8     /* jobs */
 #define TINY_JOB 2       /* µs; not worth a second thread */
 #define SHORT_JOB 25     /* µs; not worth more threads than processors */
+
+#define NICENESS 10
 
 /* A seat outlives its thread, so that its condition can be signalled outside the lock. */
 typedef struct
@@ -263,6 +268,16 @@ settle_closings (GSList *closings)
   g_slist_free_full (closings, g_object_unref);
 }
 
+/* With every core busy, the thread that draws would otherwise wait its turn for each event. Only
+ * on Linux is a nice value the thread's own. */
+static void
+give_way (void)
+{
+#ifdef __linux__
+  setpriority (PRIO_PROCESS, 0, getpriority (PRIO_PROCESS, getpid ()) + NICENESS);
+#endif
+}
+
 static gpointer
 work (gpointer data)
 {
@@ -270,6 +285,9 @@ work (gpointer data)
   WeftCrew *self = seat->crew;
   gpointer slot = NULL;
   GSList *closings;
+
+  if (self->gives_way)
+    give_way ();
 
   g_mutex_lock (&self->lock);
   while (wait_for_call (self, seat))

@@ -45,8 +45,13 @@ weft_shared_pool_get (WeftSharedPool which)
   static WeftExecutor *pools[WEFT_N_SHARED_POOLS];
 
   if (g_once_init_enter (&pools[which]))
-    g_once_init_leave (&pools[which],
-                       weft_thread_pool_new (which == WEFT_SHARED_POOL_CPU ? 0 : BLOCKING_WORKERS));
+    {
+      gboolean computes = which == WEFT_SHARED_POOL_CPU;
+      WeftExecutor *pool = weft_thread_pool_new (computes ? 0 : BLOCKING_WORKERS);
+
+      WEFT_POOL (pool)->crew->gives_way = computes;
+      g_once_init_leave (&pools[which], pool);
+    }
 
   return pools[which];
 }
@@ -84,7 +89,8 @@ weft_thread_pool_get_blocking (void)
  * weft_thread_pool_get_cpu:
  *
  * Gets the shared pool for jobs that compute, which has up to one thread for each
- * processor. Any thread may call it.
+ * processor. On Linux they run at a lower priority than the main thread, and so
+ * does any thread or process that a job starts. Any thread may call it.
  *
  * Returns: (transfer none) (type WeftThreadPool): the pool
  */

@@ -368,7 +368,8 @@ static void
 load_weft_and_threads (guint n_tasks)
 {
   for (guint i = 0; i < 2; i++)
-    g_object_unref (weft_run_in_thread (spin_to_deadline, NULL, NULL));
+    g_object_unref (
+        weft_run_in_executor (weft_thread_pool_get_cpu (), spin_to_deadline, NULL, NULL));
   load_weft (n_tasks);
 }
 #endif
@@ -394,7 +395,8 @@ static const BenchRow rows[] = {
     .repeats = 1,
     .display = TRUE },
   { "frames/input",
-    "What the same load adds to the p99 delay of a key press; weft-threads adds two busy jobs",
+    "What the same load adds to the p99 delay of a key press; weft-threads adds two jobs in the "
+    "CPU pool",
     { 1000 },
     { { "weft", XTEST (measure_input), .data = load_weft },
       { "weft-threads", XTEST (measure_input), .data = XTEST (load_weft_and_threads) },

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <sys/resource.h>
+
 #include "test-jobs.h"
 
 static gboolean
@@ -346,6 +348,29 @@ test_unwatched_shutdown_reports_stragglers (void)
   g_assert_nonnull (strstr (reports->pdata[0], "jobs left"));
 }
 
+#ifdef __linux__
+static gboolean
+read_niceness (gpointer niceness, GError **error)
+{
+  *(int *) niceness = getpriority (PRIO_PROCESS, 0);
+  return TRUE;
+}
+
+static void
+test_only_computing_gives_way (void)
+{
+  int own = getpriority (PRIO_PROCESS, 0);
+  int niceness = G_MININT;
+
+  assert_succeeds (
+      weft_run_in_executor (weft_thread_pool_get_cpu (), read_niceness, &niceness, NULL));
+  g_assert_cmpint (niceness, ==, MIN (own + 10, 19));
+  assert_succeeds (weft_run_in_thread (read_niceness, &niceness, NULL));
+  g_assert_cmpint (niceness, ==, own);
+  g_assert_cmpint (getpriority (PRIO_PROCESS, 0), ==, own);
+}
+#endif
+
 int
 main (int argc, char **argv)
 {
@@ -376,6 +401,10 @@ main (int argc, char **argv)
   g_test_add_func ("/thread-pool/stuck-job-does-not-block-exit", stuck_job_does_not_block_exit);
   test_add_task ("/thread-pool/unwatched-shutdown-reports-stragglers", WEFT_CLOCK_AUTO,
                  test_unwatched_shutdown_reports_stragglers);
+#ifdef __linux__
+  test_add_task ("/thread-pool/only-computing-gives-way", WEFT_CLOCK_REAL,
+                 test_only_computing_gives_way);
+#endif
 
   return g_test_run ();
 }
