@@ -199,7 +199,7 @@ weft_loop_cancel_all (WeftLoop *self, GTimeSpan timeout)
   shutdown->loop = self;
   shutdown->outcome = g_object_ref (outcome);
   shutdown->round = g_ptr_array_new_with_free_func (g_object_unref);
-  g_set_object (&shutdown->caller, weft_thread.frame.task);
+  g_set_object (&shutdown->caller, weft_task_get_current ());
   weft_loop_schedule (self, &shutdown->listener.waiter.work, shutdown_continue);
 
   /* A virtual clock would never reach the deadline, or jump to it while threads still work. */

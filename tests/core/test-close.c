@@ -227,6 +227,39 @@ test_children_of_caller_keep_their_shields (void)
   g_assert_true (weft_scope_leave (&scope, NULL));
 }
 
+static gboolean
+cancel_all_from_idle (gpointer outcome)
+{
+  *(WeftFuture **) outcome = weft_loop_cancel_all (weft_loop_get_current (), WEFT_FOREVER);
+
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+run_nested_until_cancelled (gpointer outcome, GError **error)
+{
+  GMainContext *context = g_main_context_get_thread_default ();
+  g_autoptr (GSource) idle = g_idle_source_new ();
+
+  g_source_set_callback (idle, cancel_all_from_idle, outcome, NULL);
+  g_source_attach (idle, context);
+  while (*(WeftFuture **) outcome == NULL)
+    g_main_context_iteration (context, TRUE);
+
+  return weft_sleep (G_TIME_SPAN_HOUR, error);
+}
+
+static void
+test_nested_callback_is_not_the_task (void)
+{
+  g_autoptr (WeftFuture) outcome = NULL;
+  g_autoptr (WeftTask) task = weft_spawn (run_nested_until_cancelled, &outcome, NULL);
+
+  test_drain ();
+  g_assert_true (weft_future_is_cancelled (WEFT_FUTURE (task)));
+  g_assert_true (weft_future_is_done (outcome));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -238,6 +271,8 @@ main (int argc, char **argv)
   test_add ("/close/freeing-context-cleans-up", WEFT_CLOCK_MANUAL, test_freeing_context_cleans_up);
   test_add_task ("/close/task-can-cancel-all-others", WEFT_CLOCK_AUTO,
                  test_task_can_cancel_all_others);
+  test_add ("/close/nested-callback-is-not-the-task", WEFT_CLOCK_MANUAL,
+            test_nested_callback_is_not_the_task);
   test_add ("/close/stragglers-are-named", WEFT_CLOCK_REAL, test_stragglers_are_named);
   test_add ("/close/shield-covers-indirect-work", WEFT_CLOCK_MANUAL,
             test_shield_covers_indirect_work);
