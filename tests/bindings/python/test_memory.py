@@ -50,7 +50,8 @@ class Growth(support.Case):
             return measure()
 
         # Tables grow now and then, but a leak takes a block, or 16 bytes, in every round.
-        readings = [await repeat(times) for times in (count // 10, count // 2, count // 2)]
+        rounds = [count // 2] * (2 if count == COUNT else 6)
+        readings = [await repeat(times) for times in (count // 10, *rounds)]
         for column, limit in (0, 0.1), (1, 8 + excused_bytes):
             growth = min(b[column] - a[column] for a, b in itertools.pairwise(readings))
             self.assertLess(growth / (count // 2), limit)
