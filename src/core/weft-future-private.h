@@ -18,6 +18,7 @@ typedef struct
   GMutex lock;
   atomic_uchar flags;
   guint8 spare_kind;
+  guint8 reusable;
   guint8 sealed; /* only its own work settles it */
   guint8 owns_name;
   guint8 scoped; /* other work waits for it, and decides when it is cancelled */

@@ -14,8 +14,6 @@
 #define RUNNING_ON_VALGRIND 0
 #endif
 
-#define MAX_SPARES (RUNNING_ON_VALGRIND ? 0 : 16384)
-
 void (*weft_future_reset_flow) (WeftFuture *self);
 
 /* Weak references, toggle references, object data, bindings and language wrappers all live in the
@@ -69,13 +67,19 @@ take_spare (WeftLoop *loop, WeftSpareKind kind)
 gpointer
 weft_future_alloc (GType type, WeftSpareKind kind, WeftLoop *loop)
 {
-  WeftFuture *self = weft_loop_is_home (loop) ? take_spare (loop, kind) : NULL;
+  gboolean home = weft_loop_is_home (loop);
+  WeftFuture *self = home ? take_spare (loop, kind) : NULL;
 
   if (self != NULL)
     return self;
 
   self = weft_future_construct (type, loop);
   weft_future_get_private (self)->spare_kind = kind;
+
+  /* Only what was made for want of a spare becomes one, so there are never more than were once in
+   * use together. */
+  weft_future_get_private (self)->reusable =
+      home && kind != WEFT_SPARE_NONE && !RUNNING_ON_VALGRIND;
 
   return self;
 }
@@ -86,9 +90,9 @@ weft_future_release (gpointer self)
   WeftFuturePrivate *priv = weft_future_get_private (self);
   WeftLoop *loop = priv->loop;
 
-  if (priv->spare_kind == WEFT_SPARE_NONE || weft_thread.frame.loop != loop ||
-      count_spares (loop, priv->spare_kind) == MAX_SPARES || !is_forgotten (self) ||
-      !weft_future_has_flag (self, WEFT_FUTURE_DONE) || !weft_list_is_empty (&priv->waiters))
+  if (!priv->reusable || weft_thread.frame.loop != loop || !is_forgotten (self) ||
+      !(priv->spare_kind == WEFT_SPARE_PLAIN || weft_future_has_flag (self, WEFT_FUTURE_DONE)) ||
+      !weft_list_is_empty (&priv->waiters))
     {
       g_object_unref (self);
       return;
