@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 
 // A future's side in JavaScript: its exact outcome, and the promise that its then() goes through.
+//
+// GJS records the stack when a promise is made and again when it is settled. That is most of the
+// cost of an await, so these paths make few promises, and from few calls deep.
 
-/* exported decoded, failed, install, listen, outcomeOf, publishInBudget, report,
+/* exported decoded, failed, install, listen, outcomeOf, promiseOf, publishInBudget, report,
    resolved, stateOf, tie */
 
 const {Gio, GLib, GObject, Weft} = imports.gi;
-const {beforeIdle, hasTime, runJobs, soon} = imports.overrides._weft.scheduler;
+const {beforeIdle, hasTime, runJobs, soon, withdraw} = imports.overrides._weft.scheduler;
 const {fromValue, isCancelled, isThenable, toError, toValue} = imports.overrides._weft.values;
 
 const STATE = Symbol('state');
@@ -33,6 +36,8 @@ class State {
     keeps = null;
     /** @type {Promise<unknown> | null} */
     promise = null;
+    /** @type {Promise<unknown> | null} an async function's own, once that has its result */
+    fulfilled = null;
     /** @type {Resolver[] | null} the resolve and the reject function of each promise that waits */
     listeners = null;
 
@@ -174,6 +179,13 @@ function publish(future) {
         listeners[i](state.value);
 }
 
+/** @param {any} future - one that has settled */
+function publishSoon(future) {
+    if (!stateOf(future).ok)
+        future.mark_observed();
+    soon(publish, future);
+}
+
 /**
  * Even an await that is ready spends the budget, or a loop of them would stop all drawing.
  *
@@ -181,10 +193,9 @@ function publish(future) {
  */
 function publishInBudget(future) {
     if (hasTime())
-        return publish(future);
-
-    future.mark_observed();
-    soon(publish, future);
+        publish(future);
+    else
+        publishSoon(future);
 }
 
 /** @param {any} future */
@@ -201,22 +212,17 @@ function watch(future) {
 
 /**
  * @param {any} future
- * @param {Resolver} resolve
- * @param {Resolver} reject
+ * @param {State} state
+ * @returns {Resolver[] | null} the listeners to join, or null if the outcome can be had at once
  */
-function listen(future, resolve, reject) {
-    const state = stateOf(future);
+function listenersOf(future, state) {
+    if (state.listeners !== null || (state.claimed && state.known))
+        return state.listeners;
 
-    if (state.listeners !== null) {
-        state.listeners.push(resolve, reject);
-        return;
-    }
-
-    state.listeners = [resolve, reject];
-    if (state.claimed && state.known) {
-        publish(future);
-    } else if (state.known || (!state.foreign && future.is_done())) {
-        publishInBudget(future);
+    if (state.known || (!state.foreign && future.is_done())) {
+        if (hasTime())
+            return null;
+        publishSoon(future);
     } else if (future.constructor === Weft.Future) {
         beforeIdle(watch, future);
     } else if (!state.foreign) {
@@ -224,15 +230,47 @@ function listen(future, resolve, reject) {
         if (future instanceof Weft.Task)
             future.start(Weft.Start.LAZY);
     }
+    return state.listeners = [];
 }
 
 /**
  * @param {any} future
+ * @param {Resolver} resolve
+ * @param {Resolver} reject
+ */
+function listen(future, resolve, reject) {
+    const listeners = listenersOf(future, stateOf(future));
+
+    if (listeners !== null) {
+        listeners.push(resolve, reject);
+        return;
+    }
+
+    const {ok, value} = outcomeOf(future);
+
+    (ok ? resolve : reject)(value);
+}
+
+/**
+ * Awaiting this takes two promises fewer than awaiting the future.
+ *
+ * @param {any} future
  * @returns {Promise<any>}
  */
 function promiseOf(future) {
-    return stateOf(future).promise ??=
-        new Promise((resolve, reject) => listen(future, resolve, reject));
+    const state = stateOf(future);
+
+    if (state.promise !== null)
+        return state.promise;
+
+    const listeners = listenersOf(future, state);
+
+    if (listeners !== null)
+        return state.promise = new Promise((resolve, reject) => listeners.push(resolve, reject));
+
+    const {ok, value, fulfilled} = outcomeOf(future);
+
+    return state.promise = ok ? fulfilled ?? Promise.resolve(value) : Promise.reject(value);
 }
 
 /**
@@ -247,8 +285,10 @@ function settle(future, ok, value) {
         return false;
 
     state.setOwn(ok, value);
-    if (state.listeners !== null)
+    if (state.listeners !== null) {
+        withdraw(future);
         publish(future);
+    }
     return true;
 }
 

@@ -5,7 +5,7 @@
 /* exported Items, defineIteration, fedBy, install */
 
 const {Weft} = imports.gi;
-const {outcomeOf, stateOf} = imports.overrides._weft.futures;
+const {listen, outcomeOf, stateOf} = imports.overrides._weft.futures;
 const {Item, cleanUp, coroutine} = imports.overrides._weft.tasks;
 const {isClosed, isThenable, toItem, toError, toTimeSpan} = imports.overrides._weft.values;
 const {operation} = imports.overrides._weft.operations;
@@ -13,40 +13,72 @@ const {operation} = imports.overrides._weft.operations;
 const END = Symbol('end');
 const DONE = Object.freeze({done: true, value: undefined});
 
+/** @type {(result: unknown) => void} */
+const ignore = () => {};
+
 /** An async iterator whose next() takes a cancellable. */
 var Items = class {
     #pull;
     #close;
     #cancellable;
+    #last;
     #ended = false;
 
     /**
-     * @param {(cancellable: unknown) => any} pull - gives END or Weft.Error.CLOSED at the end
+     * @param {(cancellable: unknown) => any} pull - gives `last` or Weft.Error.CLOSED at the end
      * @param {unknown} [cancellable]
      * @param {() => unknown} [close] - is awaited when the consumer leaves
+     * @param {unknown} [last] - the value that stands for the end
      */
-    constructor(pull, cancellable, close) {
+    constructor(pull, cancellable, close, last = END) {
+        this.#last = last;
         this.#pull = pull;
         this.#cancellable = cancellable;
         this.#close = close;
     }
 
     /** @param {unknown} [cancellable] - serves if the iterator has none of its own */
-    async next(cancellable) {
+    next(cancellable) {
         if (this.#ended)
-            return DONE;
+            return Promise.resolve(DONE);
+
+        // Not an async function, which would make four promises for each item of a future.
+        let resolve = ignore;
+        const promise = new Promise(settle => resolve = settle);
+        /** @param {unknown} error */
+        const onError = error => resolve(this.#fail(error));
+        /** @param {unknown} value */
+        const onItem = value => {
+            try {
+                if (isThenable(value))
+                    Promise.resolve(value).then(onItem, onError);
+                else
+                    resolve(value === this.#last ? this.return() : {done: false, value});
+            } catch (error) {
+                onError(error);
+            }
+        };
 
         try {
-            const value = await this.#pull(this.#cancellable ?? cancellable);
+            const pulled = this.#pull(this.#cancellable ?? cancellable);
 
-            return value === END ? this.return() : {done: false, value};
+            if (pulled instanceof Weft.Future)
+                listen(pulled, onItem, onError);
+            else
+                onItem(pulled);
         } catch (error) {
-            // `for await` does not call return() after a failure.
-            await this.return();
-            if (isClosed(error))
-                return DONE;
-            throw error;
+            onError(error);
         }
+        return promise;
+    }
+
+    /** @param {unknown} error */
+    async #fail(error) {
+        // `for await` does not call return() after a failure.
+        await this.return();
+        if (isClosed(error))
+            return DONE;
+        throw error;
     }
 
     async return() {
@@ -161,7 +193,7 @@ function iterateWalk(walk, cancellable) {
  * @param {unknown} [cancellable]
  */
 function lines(cancellable) {
-    return new Items(async inner => await this.read_line(inner) ?? END, cancellable);
+    return new Items(inner => this.read_line(inner), cancellable, undefined, null);
 }
 
 /**

@@ -6,7 +6,7 @@
 /* exported install, operation, takeCancellable */
 
 const {Gio, Weft} = imports.gi;
-const {failed, tie} = imports.overrides._weft.futures;
+const {failed, promiseOf, tie} = imports.overrides._weft.futures;
 const {spawn} = imports.overrides._weft.tasks;
 const {cancellation, toBytes, toTimeSpan} = imports.overrides._weft.values;
 
@@ -71,6 +71,8 @@ function define(target, calls) {
     }
 }
 
+const spawnTied = operation(spawn);
+
 /**
  * @this {any} a lock or a semaphore
  * @param {Function} work
@@ -78,9 +80,9 @@ function define(target, calls) {
  */
 function hold(work, cancellable) {
     return tie(spawn(async (/** @type {unknown} */ inner) => {
-        await this.acquire(inner);
+        await promiseOf(this.acquire(inner));
         try {
-            return await operation(spawn)(work, inner);
+            return await promiseOf(spawnTied(work, inner));
         } finally {
             this.release();
         }

@@ -6,7 +6,7 @@
 // resumed together would hold up drawing until the last had finished. Here they are resumed one at
 // a time, from a callback of the loop, which runs the jobs itself and stops when its slice is over.
 
-/* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, runJobs, soon */
+/* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, runJobs, soon, withdraw */
 
 const {GLib, Weft} = imports.gi;
 
@@ -67,6 +67,14 @@ class Queue {
      */
     push(func, argument) {
         this.#slots.push(arrivals++, func, argument);
+    }
+
+    /** @param {unknown} argument */
+    dropIfNewest(argument) {
+        const slots = this.#slots;
+
+        if (this.#head < slots.length && slots[slots.length - 1] === argument)
+            slots.length -= ENTRY_LENGTH;
     }
 
     runOldest() {
@@ -183,6 +191,15 @@ var later = schedulerFor(yielded);
  * wait, which takes a GObject or a native closure, in case JavaScript ends the wait first.
  */
 var beforeIdle = schedulerFor(lingering);
+
+/**
+ * Takes back the last call of beforeIdle(), if it had this argument.
+ *
+ * @param {unknown} argument
+ */
+function withdraw(argument) {
+    lingering.dropIfNewest(argument);
+}
 
 /** @returns {boolean} whether the slice has time for a result that is ready, without a queue */
 function hasTime() {

@@ -6,7 +6,7 @@
    spawnNamed */
 
 const {Gio, GLib, Weft} = imports.gi;
-const {outcomeOf, publishInBudget, resolved, stateOf} = imports.overrides._weft.futures;
+const {outcomeOf, promiseOf, publishInBudget, resolved, stateOf} = imports.overrides._weft.futures;
 const {isAlone, later, soon} = imports.overrides._weft.scheduler;
 const {cancellation, isThenable, toError, toItem, toValue} = imports.overrides._weft.values;
 
@@ -150,9 +150,13 @@ function runForeign(task, work, args) {
         if (result instanceof Promise ? AS_FUTURE in result : hasWork(result))
             result = ensureFuture(result).wait(args.at(-1));
 
-        Promise.resolve(result).then(
-            value => finish(task, true, value),
-            reason => finish(task, false, reason));
+        /** @type {Promise<unknown>} */
+        const promise = result instanceof Weft.Future ? promiseOf(result) : Promise.resolve(result);
+
+        promise.then(value => {
+            stateOf(task).fulfilled = promise;
+            finish(task, true, value);
+        }, reason => finish(task, false, reason));
     } catch (error) {
         finish(task, false, error);
     }
