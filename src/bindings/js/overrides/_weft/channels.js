@@ -146,17 +146,28 @@ class Ends {
 
     /** @param {unknown} cancellable */
     receive(cancellable) {
-        const wait = new Wait(this, cancellable);
-
         if (this.receivers.length === 0 && this.channel.is_readable()) {
             try {
-                return wait.complete(fromValue(this.channel.try_receive()[1]));
+                const item = fromValue(this.channel.try_receive()[1]);
+
+                if (Object(item) === item || !hasTime())
+                    return new Wait(this, cancellable).complete(item);
+
+                /** @type {any} */
+                const promise = Promise.resolve(item);
+                /** @type {unknown} */
+                let future;
+
+                promise[AS_FUTURE] = () => future ??= resolved(item);
+                return promise;
             } catch (error) {
                 // Anything but another thread getting there first.
                 if (!(error instanceof GLib.Error))
                     return failed(error);
             }
         }
+
+        const wait = new Wait(this, cancellable);
 
         this.receivers.push(wait);
         if (!this.lingering) {

@@ -9,7 +9,7 @@
    resolved, stateOf, tie */
 
 const {Gio, GLib, GObject, Weft} = imports.gi;
-const {beforeIdle, hasTime, runJobs, soon, withdraw} = imports.overrides._weft.scheduler;
+const {beforeIdle, hasTime, resumeFrom, soon, withdraw} = imports.overrides._weft.scheduler;
 const {fromValue, isCancelled, isThenable, toError, toValue} = imports.overrides._weft.values;
 
 const STATE = Symbol('state');
@@ -198,11 +198,7 @@ function publishInBudget(future) {
         publishSoon(future);
 }
 
-/** @param {any} future */
-function onDone(future) {
-    publish(future);
-    runJobs();
-}
+const onDone = resumeFrom(publish);
 
 /** @param {any} future */
 function watch(future) {

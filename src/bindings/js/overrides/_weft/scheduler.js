@@ -6,7 +6,7 @@
 // resumed together would hold up drawing until the last had finished. Here they are resumed one at
 // a time, from a callback of the loop, which runs the jobs itself and stops when its slice is over.
 
-/* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, runJobs, soon, withdraw */
+/* exported beforeIdle, hasTime, isAlone, jobsAreStalled, later, resumeFrom, soon, withdraw */
 
 const {GLib, Weft} = imports.gi;
 
@@ -17,6 +17,7 @@ const COMPACT_AFTER = 3072;
 
 let arrivals = 0;
 let inTurn = false;
+let inCallback = false;
 
 const {drainMicrotaskQueue} = imports._promiseNative;
 const {exit} = imports.system;
@@ -201,14 +202,38 @@ function withdraw(argument) {
     lingering.dropIfNewest(argument);
 }
 
+/**
+ * For a callback of the loop other than the scheduler's own. What it resumes shares its slice,
+ * and so needs no second callback for each result that is ready.
+ *
+ * @template T
+ * @param {(argument: T) => void} func
+ * @returns {(argument: T) => void}
+ */
+function resumeFrom(func) {
+    return argument => {
+        const outer = inCallback;
+
+        inCallback = true;
+        try {
+            func(argument);
+            runJobs();
+        } finally {
+            inCallback = outer;
+        }
+    };
+}
+
 /** @returns {boolean} whether the slice has time for a result that is ready, without a queue */
 function hasTime() {
-    return inTurn && !loop.should_yield();
+    if (inTurn)
+        return !loop.should_yield();
+    return inCallback && fresh.oldest === Infinity && !Weft.Loop.get_current().should_yield();
 }
 
 /** @returns {boolean} whether giving up the turn would only bring it straight back */
 function isAlone() {
-    return fresh.oldest === Infinity && yielded.oldest === Infinity && hasTime() &&
+    return inTurn && fresh.oldest === Infinity && yielded.oldest === Infinity && hasTime() &&
         !loop.has_ready_work();
 }
 
