@@ -26,9 +26,8 @@ export default [
         },
     },
     {
-        // GJS loads overrides as scripts, which export what they declare with var.
+        // GJS loads overrides as scripts.
         files: ['src/bindings/js/overrides/**/*.js'],
         languageOptions: {sourceType: 'script'},
-        rules: {'no-var': 'off'},
     },
 ];

@@ -12,5 +12,5 @@ function _init() {
 
     imports.gi.Weft.prepare_gjs();
     for (const part of parts)
-        imports.overrides._weft[part].install();
+        imports.overrides._weft.loader.load(part).install();
 }

@@ -7,7 +7,8 @@
 function _init() {
     const {Gtk, WeftGtk} = imports.gi;
     const {Weft} = imports.gi;
-    const {signals, values} = imports.overrides._weft;
+    const {load} = imports.overrides._weft.loader;
+    const [signals, values] = [load('signals'), load('values')];
 
     // JavaScript's reference keeps a widget from being disposed when its window closes.
     signals.addOwnerType(Gtk.Widget, WeftGtk.widget_add_future);

@@ -5,9 +5,10 @@
 /* exported install */
 
 const {Gio, Weft} = imports.gi;
-const {failed, tie} = imports.overrides._weft.futures;
-const {spawnNamed} = imports.overrides._weft.tasks;
-const {cancellation} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {failed, tie} = load('futures');
+const {spawnNamed} = load('tasks');
+const {cancellation} = load('values');
 
 /** @type {WeakMap<Function, number>} */
 const cancellablePositions = new WeakMap();

@@ -6,12 +6,13 @@
 /* exported install */
 
 const {GLib, GObject, Weft} = imports.gi;
-const {decoded, failed, listen, resolved, tie} = imports.overrides._weft.futures;
-const {Items, defineIteration} = imports.overrides._weft.iteration;
-const {operation} = imports.overrides._weft.operations;
-const {beforeIdle, hasTime, soon} = imports.overrides._weft.scheduler;
-const {AS_FUTURE, isStepping} = imports.overrides._weft.tasks;
-const {cancellation, fromValue, toBytes, toItem} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {decoded, failed, listen, resolved, tie} = load('futures');
+const {Items, defineIteration} = load('iteration');
+const {operation} = load('operations');
+const {beforeIdle, hasTime, soon} = load('scheduler');
+const {AS_FUTURE, isStepping} = load('tasks');
+const {cancellation, fromValue, toBytes, toItem} = load('values');
 
 const ENDS = Symbol('ends');
 const SENT = Object.assign(Promise.resolve(), {[AS_FUTURE]: () => resolved()});

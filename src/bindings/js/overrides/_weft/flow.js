@@ -5,10 +5,11 @@
 /* exported install, resultsOf, settledOf */
 
 const {Weft} = imports.gi;
-const {decoded, outcomeOf, report, stateOf, tie} = imports.overrides._weft.futures;
-const {operation} = imports.overrides._weft.operations;
-const {ensureFuture, spawn, spawnNamed} = imports.overrides._weft.tasks;
-const {isCancelled, toTimeSpan} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {decoded, outcomeOf, report, stateOf, tie} = load('futures');
+const {operation} = load('operations');
+const {ensureFuture, spawn, spawnNamed} = load('tasks');
+const {isCancelled, toTimeSpan} = load('values');
 
 /** @param {unknown} future - one that has settled */
 function settledOf(future) {

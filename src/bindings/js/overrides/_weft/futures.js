@@ -9,8 +9,9 @@
    resolved, stateOf, tie */
 
 const {Gio, GLib, GObject, Weft} = imports.gi;
-const {beforeIdle, hasTime, resumeFrom, soon, withdraw} = imports.overrides._weft.scheduler;
-const {fromValue, isCancelled, isThenable, toError, toValue} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {beforeIdle, hasTime, resumeFrom, soon, withdraw} = load('scheduler');
+const {fromValue, isCancelled, isThenable, toError, toValue} = load('values');
 
 const STATE = Symbol('state');
 

@@ -5,10 +5,11 @@
 /* exported Items, defineIteration, fedBy, install */
 
 const {Weft} = imports.gi;
-const {listen, outcomeOf, stateOf} = imports.overrides._weft.futures;
-const {Item, cleanUp, coroutine} = imports.overrides._weft.tasks;
-const {isClosed, isThenable, toItem, toError, toTimeSpan} = imports.overrides._weft.values;
-const {operation} = imports.overrides._weft.operations;
+const {load} = imports.overrides._weft.loader;
+const {listen, outcomeOf, stateOf} = load('futures');
+const {Item, cleanUp, coroutine} = load('tasks');
+const {isClosed, isThenable, toItem, toError, toTimeSpan} = load('values');
+const {operation} = load('operations');
 
 const END = Symbol('end');
 const DONE = Object.freeze({done: true, value: undefined});
@@ -17,7 +18,7 @@ const DONE = Object.freeze({done: true, value: undefined});
 const ignore = () => {};
 
 /** An async iterator whose next() takes a cancellable. */
-var Items = class {
+class Items {
     #pull;
     #close;
     #cancellable;
@@ -92,7 +93,7 @@ var Items = class {
     [Symbol.asyncIterator]() {
         return this;
     }
-};
+}
 
 /**
  * @param {any} type

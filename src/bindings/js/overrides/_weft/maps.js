@@ -5,12 +5,13 @@
 /* exported install */
 
 const {GLib, Weft} = imports.gi;
-const {resultsOf, settledOf} = imports.overrides._weft.flow;
-const {decoded, outcomeOf} = imports.overrides._weft.futures;
-const {Items, fedBy} = imports.overrides._weft.iteration;
-const {operation, takeCancellable} = imports.overrides._weft.operations;
-const {ensureFuture, spawn} = imports.overrides._weft.tasks;
-const {fromValue, isClosed} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {resultsOf, settledOf} = load('flow');
+const {decoded, outcomeOf} = load('futures');
+const {Items, fedBy} = load('iteration');
+const {operation, takeCancellable} = load('operations');
+const {ensureFuture, spawn} = load('tasks');
+const {fromValue, isClosed} = load('values');
 
 const DEFAULT_LIMIT = 8;
 const INPUT = Symbol('input');

@@ -6,9 +6,10 @@
 /* exported install, operation, takeCancellable */
 
 const {Gio, Weft} = imports.gi;
-const {failed, promiseOf, tie} = imports.overrides._weft.futures;
-const {spawn} = imports.overrides._weft.tasks;
-const {cancellation, toBytes, toTimeSpan} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {failed, promiseOf, tie} = load('futures');
+const {spawn} = load('tasks');
+const {cancellation, toBytes, toTimeSpan} = load('values');
 
 /** @typedef {(value: any) => unknown} Converter */
 

@@ -5,9 +5,10 @@
 /* exported install */
 
 const {Gio, GLib, Weft} = imports.gi;
-const {decoded} = imports.overrides._weft.futures;
-const {operation} = imports.overrides._weft.operations;
-const {toError, toTimeSpan} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {decoded} = load('futures');
+const {operation} = load('operations');
+const {toError, toTimeSpan} = load('values');
 
 /** @param {unknown} value - in an array, so that `undefined` has a form too */
 function encode(value) {

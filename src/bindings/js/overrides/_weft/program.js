@@ -5,10 +5,11 @@
 /* exported install */
 
 const {GLib, Weft} = imports.gi;
-const {report, stateOf} = imports.overrides._weft.futures;
-const {jobsAreStalled} = imports.overrides._weft.scheduler;
-const {ensureFuture} = imports.overrides._weft.tasks;
-const {toTimeSpan} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {report, stateOf} = load('futures');
+const {jobsAreStalled} = load('scheduler');
+const {ensureFuture} = load('tasks');
+const {toTimeSpan} = load('values');
 
 const CLEAN_UP_TIMEOUT = 5000;
 

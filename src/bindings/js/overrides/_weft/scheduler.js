@@ -182,16 +182,16 @@ function schedulerFor(queue) {
 }
 
 /** Calls a function as soon as the budget allows. */
-var soon = schedulerFor(fresh);
+const soon = schedulerFor(fresh);
 
 /** Calls a function after everything that is ready. */
-var later = schedulerFor(yielded);
+const later = schedulerFor(yielded);
 
 /**
  * Calls a function before the loop sleeps, or within a few turns. It puts off telling C about a
  * wait, which takes a GObject or a native closure, in case JavaScript ends the wait first.
  */
-var beforeIdle = schedulerFor(lingering);
+const beforeIdle = schedulerFor(lingering);
 
 /**
  * Takes back the last call of beforeIdle(), if it had this argument.

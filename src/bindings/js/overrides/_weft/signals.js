@@ -5,10 +5,11 @@
 /* exported addOwnerType, install */
 
 const {GObject, Weft} = imports.gi;
-const {decoded, stateOf, tie} = imports.overrides._weft.futures;
-const {Items} = imports.overrides._weft.iteration;
-const {operation, takeCancellable} = imports.overrides._weft.operations;
-const {spawn} = imports.overrides._weft.tasks;
+const {load} = imports.overrides._weft.loader;
+const {decoded, stateOf, tie} = load('futures');
+const {Items} = load('iteration');
+const {operation, takeCancellable} = load('operations');
+const {spawn} = load('tasks');
 
 const DEFAULT_BACKLOG = 65536;
 

@@ -6,9 +6,10 @@
    spawnNamed */
 
 const {Gio, GLib, Weft} = imports.gi;
-const {outcomeOf, promiseOf, publishInBudget, resolved, stateOf} = imports.overrides._weft.futures;
-const {isAlone, later, soon} = imports.overrides._weft.scheduler;
-const {cancellation, isThenable, toError, toItem, toValue} = imports.overrides._weft.values;
+const {load} = imports.overrides._weft.loader;
+const {outcomeOf, promiseOf, publishInBudget, resolved, stateOf} = load('futures');
+const {isAlone, later, soon} = load('scheduler');
+const {cancellation, isThenable, toError, toItem, toValue} = load('values');
 
 const GeneratorFunction = Object.getPrototypeOf(function* () {}).constructor;
 const GeneratorPrototype = GeneratorFunction.prototype.prototype;
@@ -20,15 +21,15 @@ const CLEANS_UP = Symbol('cleans up');
 const RECORD_SITES = GLib.getenv('WEFT_DEBUG') !== null;
 
 /** The method of a promise that stands for an operation, which gives that as a future. */
-var AS_FUTURE = Symbol('as future');
+const AS_FUTURE = Symbol('as future');
 
 /** What a coroutine yields to hand a value to the consumer of a Weft.Generator. */
-var Item = class {
+class Item {
     /** @param {unknown} value */
     constructor(value) {
         this.value = value;
     }
-};
+}
 
 let stepping = false;
 
