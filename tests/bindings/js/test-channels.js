@@ -178,6 +178,17 @@ test('async-generator-becomes-a-generator', async () => {
     same((await items.next()).done, true);
 });
 
+test('iteration-awaits-an-item-that-is-a-promise', async () => {
+    const thrown = new Error('broken');
+    const broken = {then: (_, reject) => reject(thrown)};
+    const items = Weft.Generator.from([Promise.resolve(1), null, broken, 2]).iterate();
+
+    equal([await items.next(), await items.next()],
+        [{done: false, value: 1}, {done: false, value: null}]);
+    same(await failure(items.next()), thrown);
+    same((await items.next()).done, true);
+});
+
 test('cancelled-consumer-stops-the-generator', async () => {
     let cleaned = false;
     const generator = Weft.Generator.from(async function* (cancellable) {

@@ -229,6 +229,10 @@ test('only-the-unobserved-failure-is-reported', async () => {
     equal(reports.splice(0), ['Error: never handled']);
 });
 
+test('stack-names-the-file-of-the-override', async () => {
+    match((await failure(() => Weft.sleep('1'))).stack, /^toTimeSpan@.*\/_weft\/values\.js:\d+/);
+});
+
 test('misuse-is-an-error', async () => {
     await failsWith(() => new Weft.Future().result(), Weft.Error, Weft.Error.PENDING);
     match(await failure(() => Weft.spawn(() => 1).resolve(2)), /settled by its own function/);

@@ -215,6 +215,15 @@ testOnRealClock('busy-loops-let-drawing-through', async () => {
     }
 });
 
+testOnRealClock('ready-awaits-after-a-callback-of-c-let-drawing-through', async () => {
+    let frames = 0;
+
+    await Weft.sleep(1);
+    GLib.idle_add(GLib.PRIORITY_HIGH_IDLE + 20, () => ++frames < 5);
+    while (frames < 5)
+        same(await Peer.result('none'), undefined);
+});
+
 test('loop-that-swallows-cancellation-starves-nothing', async () => {
     let stop = false;
     const task = Weft.spawn(async cancellable => {

@@ -54,11 +54,14 @@ class Wait {
         this.promise[AS_FUTURE] = () => this.asFuture();
     }
 
-    /** @param {unknown} [item] */
-    complete(item) {
+    /**
+     * @param {unknown} item
+     * @param {boolean} inTime - what hasTime() says
+     */
+    complete(item, inTime) {
         this.done = true;
         this.item = item;
-        if (hasTime())
+        if (inTime)
             this.resolve(item);
         else
             soon(this.resolve, item);
@@ -124,43 +127,49 @@ class Ends {
     }
 
     /**
-     * @param {unknown} item
-     * @returns {boolean} whether a receiver in JavaScript was next in line, and has it
+     * @returns {Wait | null} the receiver that is next in line, if it is in JavaScript; the caller
+     *   completes it
      */
-    pass(item) {
+    takeReceiver() {
         const wait = this.receivers[this.first];
 
         if (wait === undefined)
-            return false;
+            return null;
 
         if (this.inC > 0 || !this.untyped || wait.cancellable?.is_cancelled() ||
             this.channel.is_readable() || this.channel.is_closed()) {
             this.handOverToC();
-            return false;
+            return null;
         }
 
         if (++this.first === this.receivers.length)
             this.receivers.length = this.first = 0;
-        wait.complete(item);
-        return true;
+        return wait;
+    }
+
+    /**
+     * @param {unknown} item - one that has been received
+     * @param {boolean} inTime
+     */
+    deliver(item, inTime) {
+        // Promise.resolve() would give back an item that is itself a promise.
+        if (!inTime || Object(item) === item)
+            return new Wait(this, null).complete(item, inTime);
+
+        /** @type {any} */
+        const promise = Promise.resolve(item);
+        /** @type {unknown} */
+        let future;
+
+        promise[AS_FUTURE] = () => future ??= resolved(item);
+        return promise;
     }
 
     /** @param {unknown} cancellable */
     receive(cancellable) {
         if (this.receivers.length === 0 && this.channel.is_readable()) {
             try {
-                const item = fromValue(this.channel.try_receive()[1]);
-
-                if (Object(item) === item || !hasTime())
-                    return new Wait(this, cancellable).complete(item);
-
-                /** @type {any} */
-                const promise = Promise.resolve(item);
-                /** @type {unknown} */
-                let future;
-
-                promise[AS_FUTURE] = () => future ??= resolved(item);
-                return promise;
+                return this.deliver(fromValue(this.channel.try_receive()[1]), hasTime());
             } catch (error) {
                 // Anything but another thread getting there first.
                 if (!(error instanceof GLib.Error))
@@ -178,8 +187,9 @@ class Ends {
         return wait.promise;
     }
 
-    sent() {
-        return hasTime() ? SENT : new Wait(this, null).complete();
+    /** @param {boolean} inTime */
+    sent(inTime) {
+        return inTime ? SENT : this.deliver(undefined, false);
     }
 
     /**
@@ -187,14 +197,20 @@ class Ends {
      * @param {unknown} cancellable
      */
     send(item, cancellable) {
-        if (this.pass(item))
-            return this.sent();
+        const receiver = this.takeReceiver();
+
+        if (receiver !== null) {
+            const inTime = hasTime();
+
+            receiver.complete(item, inTime);
+            return this.sent(inTime);
+        }
 
         const value = this.encode(item);
 
         try {
             if (this.channel.is_writable() && this.channel.try_send(value))
-                return this.sent();
+                return this.sent(hasTime());
         } catch {
             // The future waits, or says why it cannot.
         }
@@ -260,8 +276,10 @@ const methods = {
     /** @param {unknown} item */
     offer(item) {
         const ends = endsOf(this);
+        const receiver = ends.takeReceiver();
 
-        return ends.pass(item) ||
+        receiver?.complete(item, hasTime());
+        return receiver !== null ||
             ((this.is_writable() || this.is_closed()) && this.try_send(ends.encode(item)));
     },
 };

@@ -6,7 +6,7 @@
 
 const {Weft} = imports.gi;
 const {load} = imports.overrides._weft.loader;
-const {decoded, outcomeOf, report, stateOf, tie} = load('futures');
+const {decoded, outcomeOf, promiseOf, report, stateOf, tie} = load('futures');
 const {operation} = load('operations');
 const {ensureFuture, spawn, spawnNamed} = load('tasks');
 const {isCancelled, toTimeSpan} = load('values');
@@ -130,7 +130,7 @@ function group(work, options) {
             members.cancel();
 
         try {
-            await members.wait_future();
+            await promiseOf(members.wait_future());
         } catch (failure) {
             if (!ok && value !== failure)
                 report(body, value);

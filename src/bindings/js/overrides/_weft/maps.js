@@ -7,7 +7,7 @@
 const {GLib, Weft} = imports.gi;
 const {load} = imports.overrides._weft.loader;
 const {resultsOf, settledOf} = load('flow');
-const {decoded, outcomeOf} = load('futures');
+const {decoded, outcomeOf, promiseOf} = load('futures');
 const {Items, fedBy} = load('iteration');
 const {operation, takeCancellable} = load('operations');
 const {ensureFuture, spawn} = load('tasks');
@@ -80,7 +80,7 @@ function iterate(map, read, cancellable) {
     /** @param {unknown} inner */
     async function pull(inner) {
         try {
-            return read((await next(inner))[0]);
+            return read((await promiseOf(next(inner)))[0]);
         } catch (error) {
             const failed = map.get_failed();
             const isItems = failed !== null && error instanceof GLib.Error &&
