@@ -47,6 +47,18 @@ test('typed-channel-converts-or-refuses', async () => {
     same(await menus.receive(), null);
 });
 
+test('receive-waits-when-a-thread-takes-the-item-first', async () => {
+    const channel = Weft.channel(1);
+
+    // What the receiver sees if the item goes between its look and its take.
+    channel.is_readable = () => true;
+    const receiving = channel.receive();
+
+    delete channel.is_readable;
+    await channel.send('next');
+    same(await receiving, 'next');
+});
+
 test('receivers-are-served-in-order', async () => {
     const channel = Weft.channel();
     const first = channel.receive();

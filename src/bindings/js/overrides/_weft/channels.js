@@ -169,7 +169,10 @@ class Ends {
     receive(cancellable) {
         if (this.receivers.length === 0 && this.channel.is_readable()) {
             try {
-                return this.deliver(fromValue(this.channel.try_receive()[1]), hasTime());
+                // When try_receive() fails, GJS trips over its unset value and loses the error.
+                const item = this.channel.try_receive_many(1).get_item(0);
+
+                return this.deliver(fromValue(item), hasTime());
             } catch (error) {
                 // Anything but another thread getting there first.
                 if (!(error instanceof GLib.Error))
