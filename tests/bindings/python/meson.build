@@ -47,7 +47,9 @@ foreach name: ['run-forever', 'run-until-complete']
   )
 endforeach
 
-foreach name: ['python-loop', 'python-weft'] + (gtk_dep.found() ? ['python-frames'] : [])
+# These do not go through in_session, so nothing would preload a sanitizer.
+python_benchmarks = ['python-loop', 'python-weft'] + (gtk_dep.found() ? ['python-frames'] : [])
+foreach name: get_option('b_sanitize') == 'none' ? python_benchmarks : []
   test('bench-' + name, python,
     args: meson.project_source_root() / 'tests' / 'benchmarks' / 'bench-' + name + '.py',
     depends: python_test_depends,
