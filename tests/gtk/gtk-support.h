@@ -15,10 +15,18 @@ void test_gtk_init (int *argc, char ***argv);
 void test_gtk_pause (void);
 
 #define test_gtk_until(condition)                                                                  \
-  for (gint64 give_up = g_get_monotonic_time () + 60 * G_TIME_SPAN_SECOND; !(condition);           \
-       test_gtk_pause ())                                                                          \
-    if (g_get_monotonic_time () > give_up)                                                         \
-      g_error ("%s: gave up waiting for %s", G_STRLOC, #condition);
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    gint64 give_up = g_get_monotonic_time () + 60 * G_TIME_SPAN_SECOND;                            \
+                                                                                                   \
+    while (!(condition))                                                                           \
+      {                                                                                            \
+        if (g_get_monotonic_time () > give_up)                                                     \
+          g_error ("%s: gave up waiting for %s", G_STRLOC, #condition);                            \
+        test_gtk_pause ();                                                                         \
+      }                                                                                            \
+  }                                                                                                \
+  G_STMT_END
 
 /* Shows @child, which may be NULL, in a new window and waits for its first frame. */
 GtkWindow *test_gtk_show (GtkWidget *child);
