@@ -186,6 +186,9 @@ show_picture (GalleryWindow *self, guint position)
   weft_gtk_widget_bind_result (self->picture, "paintable", texture);
   weft_gtk_future_view_set_future (self->picture_view, texture);
 
+  /* The view shows a failure. One that comes as the user moves on is not worth a warning. */
+  weft_future_mark_observed (texture);
+
   path = weft_file_entry_dup_display_path (entry);
   gtk_label_set_text (self->subtitle, path);
   gtk_picture_set_alternative_text (GTK_PICTURE (self->picture), path);
