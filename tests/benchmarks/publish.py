@@ -36,9 +36,10 @@ def find_strips(runs: list[Json]) -> Iterator[tuple[str, Json, list[float]]]:
     """Each implementation's frame gaps, from the first size and the first run that has them."""
     seen = set()
     for case in sorted((case for run in runs for case in run["cases"]), key=lambda c: c["row"]):
+        is_scene = case["row"].startswith("frames/")
         for impl in case["impls"]:
             gaps = impl["samples"][0].get("gaps") if impl["samples"] else None
-            if gaps and (case["row"], impl["name"]) not in seen:
+            if gaps and is_scene and (case["row"], impl["name"]) not in seen:
                 seen.add((case["row"], impl["name"]))
                 yield f"{case['row']}: {impl['name']}", impl, gaps
 
